@@ -1,0 +1,31 @@
+from . import datasets as datasets
+from . import metrics as metrics
+from . import plots as plots
+from .compounds import CompoundDescriptors as CompoundDescriptors
+from .design import design_blends as design_blends
+from .domain import ApplicabilityDomain as ApplicabilityDomain
+from .features import DIRECT_RULES as DIRECT_RULES
+from .features import MIXING_RULES as MIXING_RULES
+from .features import MixingRuleTransformer as MixingRuleTransformer
+from .features import SimplexTransformer as SimplexTransformer
+from .io import load_model as load_model
+from .io import read_mixtures as read_mixtures
+from .io import save_model as save_model
+from .models import BlendingRuleRegressor as BlendingRuleRegressor
+from .models import DeviationRegressor as DeviationRegressor
+from .models import GAMLRRegressor as GAMLRRegressor
+from .models import MixtureRegressor as MixtureRegressor
+from .models import PanLFLRegressor as PanLFLRegressor
+from .report import write_report as write_report
+from .selection import GeneticSelector as GeneticSelector
+from .selection import RedundancyFilter as RedundancyFilter
+from .splitters import CompoundsOut as CompoundsOut
+from .splitters import MixturesOut as MixturesOut
+from .splitters import PointsOut as PointsOut
+from .splitters import mixture_groups as mixture_groups
+from .splitters import mixture_train_test_split as mixture_train_test_split
+from .validation import out_of_fold_predict as out_of_fold_predict
+from .validation import validate as validate
+from .validation import y_randomization as y_randomization
+
+__version__: str

@@ -1,0 +1,17 @@
+"""One molecule at a time: parsing, conformers and descriptors."""
+
+from skmix.compounds._cache import cached_map, clear_cache
+from skmix.compounds._descriptors import DESCRIPTOR_FAMILIES, CompoundDescriptors
+from skmix.compounds._parsing import MAX_ATOMS, canonical_smiles
+from skmix.compounds._undefined import MissingCompoundError, UndefinedDescriptorWarning
+
+__all__ = [
+    "DESCRIPTOR_FAMILIES",
+    "MAX_ATOMS",
+    "CompoundDescriptors",
+    "MissingCompoundError",
+    "UndefinedDescriptorWarning",
+    "cached_map",
+    "canonical_smiles",
+    "clear_cache",
+]

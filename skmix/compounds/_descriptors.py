@@ -1,0 +1,146 @@
+"""Descriptors of pure compounds, as a scikit-learn transformer."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from skmix.compounds._cache import cached_map
+from skmix.compounds._families import FAMILIES, compute_family
+from skmix.compounds._parsing import canonical_smiles
+from skmix.compounds._undefined import UndefinedDescriptorWarning, describe_undefined, fill_values
+
+DESCRIPTOR_FAMILIES = tuple(FAMILIES)
+_COMPOUNDS_PER_TASK = 16
+
+
+class CompoundDescriptors(TransformerMixin, BaseEstimator):
+    """Compute descriptors of pure compounds from their SMILES.
+
+    A descriptor that is undefined for a training compound is dropped and listed in `dropped_`. One
+    that is undefined only for a later compound is filled with its training median, with a warning.
+
+    Parameters
+    ----------
+    families : str or sequence of str, default=("rdkit_2d",)
+        ``"rdkit_2d"``; the families of Pan et al. 2019, ``"rotatable_bonds"``, ``"burden"``,
+        ``"estate"``, ``"pseudoconnectivity"`` and ``"morse"``; and RDKit's other 3D families,
+        ``"shape"``, ``"autocorr_3d"``, ``"rdf"``, ``"whim"`` and ``"getaway"``. The last six use
+        the lowest of 30 MMFF94 conformers, embedded with a fixed seed.
+    n_jobs : int, default=None
+        Number of joblib workers.
+
+    Attributes
+    ----------
+    names_ : list of str
+        The descriptors that `transform` returns.
+    dropped_ : list of str
+        Descriptors that are undefined for some training compound.
+    fill_values_ : ndarray
+        The training median of each descriptor in `names_`.
+
+    Examples
+    --------
+    >>> CompoundDescriptors("estate").fit_transform(["CCC"])
+    array([[0.125, 0.25 , 0.5  ]])
+    """
+
+    def __init__(self, families: str | Sequence[str] = ("rdkit_2d",), *, n_jobs: int | None = None):
+        self.families = families
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the descriptors that are defined for every SMILES in `X`."""
+        compounds = sorted(set(_read_smiles(X)))
+        validate_data(self, X, skip_check_array=True)
+        names = np.array(self._all_names(), dtype=object)
+        values = self._compute(compounds)
+        defined, self.fill_values_ = fill_values(values)
+        self.names_: list[str] = names[defined].tolist()
+        self.dropped_: list[str] = names[~defined].tolist()
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Return one row of descriptors per SMILES in `X`."""
+        check_is_fitted(self)
+        compounds, rows = np.unique(_read_smiles(X), return_inverse=True)
+        values = self._kept_values(compounds.tolist())
+        if undefined := describe_undefined(compounds, self.names_, values):
+            warnings.warn(UndefinedDescriptorWarning.listing(undefined), stacklevel=2)
+        return np.where(np.isnan(values), self.fill_values_, values)[rows]
+
+    def undefined(self, X: Any) -> dict[str, str]:
+        """Map each compound of `X` that `transform` would fill in to a sentence that says how."""
+        check_is_fitted(self)
+        compounds = sorted(set(_read_smiles(X)))
+        return describe_undefined(compounds, self.names_, self._kept_values(compounds))
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Return the names of the descriptors."""
+        check_is_fitted(self)
+        return np.array(self.names_, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.one_d_array = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _family_names(self) -> list[str]:
+        families = self.families
+        listed = list(families) if isinstance(families, list | tuple) else [families]
+        if not listed or any(family not in DESCRIPTOR_FAMILIES for family in listed):
+            raise ValueError(f"families must be among {DESCRIPTOR_FAMILIES}, got {families!r}.")
+        return list(dict.fromkeys(listed))
+
+    def _all_names(self) -> list[str]:
+        return [name for family in self._family_names() for name in FAMILIES[family].names]
+
+    def _kept_values(self, compounds: list[str]) -> NDArray[np.float64]:
+        position = {name: index for index, name in enumerate(self._all_names())}
+        if unknown := [name for name in self.names_ if name not in position]:
+            raise ValueError(f"The installed RDKit does not compute {unknown[0]}. Fit again.")
+        return self._compute(compounds)[:, [position[name] for name in self.names_]]
+
+    def _compute(self, compounds: list[str]) -> NDArray[np.float64]:
+        return np.hstack(
+            [
+                cached_map(family, compounds, partial(_in_parallel, family, self.n_jobs))
+                for family in self._family_names()
+            ]
+        )
+
+
+def _in_parallel(family: str, n_jobs: int | None, compounds: list[str]) -> Iterator[NDArray[Any]]:
+    if len(compounds) <= _COMPOUNDS_PER_TASK:
+        return (compute_family(family, smiles) for smiles in compounds)
+    parallel = Parallel(n_jobs, batch_size=_COMPOUNDS_PER_TASK)
+    return iter(parallel(delayed(compute_family)(family, smiles) for smiles in compounds))
+
+
+def _read_smiles(X: Any) -> list[str]:
+    """Read a list, a Series or a one-column table of SMILES."""
+    column = np.asarray(X, dtype=object)
+    if column.ndim == 2 and column.shape[1] == 1:
+        column = column[:, 0]
+    if column.ndim != 1 or not column.size:
+        raise ValueError(
+            f"X must be a list or one column of SMILES, got shape {column.shape}. For a table of "
+            "mixtures, use MixingRuleTransformer."
+        )
+    canonical: dict[object, str] = {}
+    for row, text in enumerate(column):
+        try:
+            if not isinstance(text, str) or text not in canonical:
+                canonical[text] = canonical_smiles(text)
+        except ValueError as error:
+            raise ValueError(f"Row {row}: {error}.") from None
+    return [canonical[text] for text in column]

@@ -1,0 +1,50 @@
+"""What happens to a descriptor that has no value for some compound."""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skmix._text import some_of
+
+
+class UndefinedDescriptorWarning(UserWarning):
+    """A new compound lacks a descriptor, which was filled in from the training compounds."""
+
+    @classmethod
+    def listing(cls, undefined: dict[str, str]) -> Self:
+        return cls(
+            f"{some_of(undefined.values(), separator='; ')}. Training medians were used instead, "
+            "so do not trust these predictions."
+        )
+
+
+def fill_values(values: NDArray[np.float64]) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    """Return which columns are defined for every training compound, and their medians."""
+    defined = np.isfinite(values).all(axis=0)
+    if not defined.any():
+        raise ValueError(
+            "No descriptor is defined for every training compound. Choose other descriptors, or "
+            "fill in the missing values."
+        )
+    return defined, np.median(values[:, defined], axis=0)
+
+
+def describe_undefined(
+    compounds: Iterable[str], names: Sequence[str], values: NDArray[np.float64]
+) -> dict[str, str]:
+    """Map each compound with a missing value to a sentence that names its missing descriptors."""
+    return {
+        str(smiles): f"{smiles} has no value for {some_of(names[j] for j in np.flatnonzero(row))}"
+        for smiles, row in zip(compounds, ~np.isfinite(values), strict=True)
+        if row.any()
+    }
+
+
+class MissingCompoundError(ValueError):
+    """A table of descriptors or pure values has no entry for `compounds`."""
+
+    def __init__(self, message: str, compounds: Sequence[str] = ()):
+        super().__init__(message)
+        self.compounds = list(compounds)

@@ -1,0 +1,7 @@
+from ._compound_features import CompoundFeatures as CompoundFeatures
+from ._compound_features import canonical_table as canonical_table
+from ._mixing import MixingRuleTransformer as MixingRuleTransformer
+from ._rules import DEVIATION_RULES as DEVIATION_RULES
+from ._rules import DIRECT_RULES as DIRECT_RULES
+from ._rules import MIXING_RULES as MIXING_RULES
+from .simplex import SimplexTransformer as SimplexTransformer

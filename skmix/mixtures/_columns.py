@@ -1,0 +1,138 @@
+"""Which columns of X hold the compounds, the fractions and the conditions."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from skmix._text import some_of
+
+Conditions = Sequence[str] | Literal["all"] | None
+SLOT = re.compile(r"(smiles|x)_([1-9]\d*)")
+_CONDITION_PREFIXES = ("temperature", "pressure")
+_SHAPE = "columns smiles_1 … smiles_k and x_1 … x_k, or rows of k SMILES and then k fractions"
+
+
+def has_slot_names(X: Any) -> bool:
+    return "smiles_1" in list(getattr(X, "columns", ()))
+
+
+def named_columns(X: Any, conditions: Conditions) -> dict[str, pd.Series]:
+    """Return the columns of a frame, or name those of an array by their position."""
+    if issparse(X):
+        raise TypeError(f"X must be a table of mixtures, with {_SHAPE}; sparse input is not.")
+    names = list(getattr(X, "columns", ()))
+    if not any(isinstance(name, str) for name in names):
+        return _positional_columns(X, () if conditions in (None, "all") else conditions or ())
+    if repeated := pd.Index(names)[pd.Index(names).duplicated()].tolist():
+        raise ValueError(f"X has more than one column named {repeated[0]!r}. Keep one.")
+    if "smiles_1" not in names:
+        raise ValueError(
+            f"X must be a table of mixtures, with {_SHAPE}. It has no column 'smiles_1', only "
+            f"{some_of(map(repr, names))}. Rename them, or use read_mixtures."
+        )
+    if isinstance(X, pd.DataFrame):
+        return {str(name): X[name] for name in names}
+    return {name: pd.Series(X[name].to_numpy()) for name in names}
+
+
+def count_slots(columns: Mapping[str, pd.Series]) -> int:
+    """Count the slots, and check that each has its columns; the last fraction may be absent."""
+    slots = [match for name in columns if (match := SLOT.fullmatch(name))]
+    n_slots = max(int(match[2]) for match in slots)
+    for k in range(1, n_slots + 1):
+        for name in (f"smiles_{k}", f"x_{k}"):
+            if name not in columns and name != f"x_{n_slots}":
+                raise ValueError(
+                    f"X has {n_slots} slots but no column {name!r}. Only the last fraction may be "
+                    "left out."
+                )
+    return n_slots
+
+
+def condition_names(columns: Mapping[str, pd.Series], conditions: Conditions) -> tuple[str, ...]:
+    """Name the conditions, and refuse numeric columns that nobody declared."""
+    declared = [] if conditions in (None, "all") else list(conditions or ())
+    others = [name for name in columns if not SLOT.fullmatch(name)]
+    if absent := [name for name in declared if name not in others]:
+        raise ValueError(f"X has no column for the condition {some_of(map(repr, absent))}.")
+    chosen, undeclared = [], []
+    for name in others:
+        column = columns[name]
+        if name in declared or (
+            name.lower().startswith(_CONDITION_PREFIXES) and _holds_a_number(column)
+        ):
+            chosen.append(name)
+        elif _is_numeric(column):
+            (chosen if conditions == "all" else undeclared).append(name)
+    if undeclared:
+        raise ValueError(
+            f"The numeric column {some_of(map(repr, undeclared))} is neither a fraction nor a "
+            f"condition: declare it or drop it. To use it, pass conditions={undeclared[:5]!r}; a "
+            "property of one component belongs in `descriptors`."
+        )
+    return tuple(chosen)
+
+
+def as_numbers(column: pd.Series) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Return a column as floats with NaN for blanks, and a mask of the cells that are no number."""
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_complex_dtype(column):
+        return column.to_numpy(np.float64, na_value=np.nan), np.zeros(len(column), dtype=bool)
+    codes, cells = pd.factorize(column.astype(object))
+    numbers, unreadable = np.full(len(cells) + 1, np.nan), np.zeros(len(cells) + 1, dtype=bool)
+    for code, cell in enumerate(cells):
+        try:
+            numbers[code] = float(cell)
+        except (TypeError, ValueError):
+            unreadable[code] = bool(str(cell).strip())
+    return numbers[codes], unreadable[codes]
+
+
+def _holds_a_number(column: pd.Series) -> bool:
+    return not np.isnan(as_numbers(column)[0]).all()
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    kind = pd.api.types.infer_dtype(column, skipna=True)
+    numeric = kind in {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
+    return numeric and bool(column.notna().any())
+
+
+def _positional_columns(X: Any, declared: Sequence[str]) -> dict[str, pd.Series]:
+    array = np.asarray(X, dtype=object)
+    if array.ndim != 2 or not array.size:
+        raise ValueError(
+            f"X must be a table of mixtures, with {_SHAPE}; got an array of shape {array.shape}."
+        )
+    columns = [pd.Series(column, dtype=object) for column in array.T]
+    n_slots = _positional_slots(columns)
+    n_conditions = max(len(columns) - 2 * n_slots, 0)
+    if declared and len(declared) != n_conditions:
+        raise ValueError(
+            f"X has {n_conditions} columns after its {n_slots} SMILES and fractions, but the "
+            f"conditions are {list(declared)}."
+        )
+    names = [f"{kind}_{k}" for kind in ("smiles", "x") for k in range(1, n_slots + 1)]
+    names += declared or [f"condition_{k}" for k in range(1, n_conditions + 1)]
+    return dict(zip(names, columns, strict=False))
+
+
+def _positional_slots(columns: list[pd.Series]) -> int:
+    """Find k: the SMILES come first, and a slot may be empty in every row."""
+    kinds = ""
+    for column in columns:
+        numbers, is_text = as_numbers(column)
+        n_numbers = np.count_nonzero(~np.isnan(numbers))
+        kinds += "s" if is_text.sum() > n_numbers else "x" if n_numbers else " "
+    leading = kinds.split("x")[0]
+    if "s" not in leading:
+        raise ValueError(f"X must be a table of mixtures, with {_SHAPE}; it starts with no SMILES.")
+    first_used, fewest = leading.index("s"), leading.rindex("s") + 1
+    candidates = range(fewest, len(leading) + 1)
+    return next(
+        (k for k in candidates if kinds[k + first_used : k + first_used + 1] == "x"), fewest
+    )

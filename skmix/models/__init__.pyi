@@ -1,0 +1,5 @@
+from ._blending import BlendingRuleRegressor as BlendingRuleRegressor
+from ._deviation import DeviationRegressor as DeviationRegressor
+from ._gamlr import GAMLRRegressor as GAMLRRegressor
+from ._mixture_regressor import MixtureRegressor as MixtureRegressor
+from ._pan import PanLFLRegressor as PanLFLRegressor

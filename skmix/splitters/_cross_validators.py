@@ -1,0 +1,137 @@
+"""The three splitters."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.model_selection import BaseCrossValidator
+
+from skmix._text import counted
+from skmix.splitters._folds import Folds, Indices, SplitError, compound_folds, deal, partition
+from skmix.splitters._groups import RowGroups, read_groups
+
+
+class _MixtureSplitter(BaseCrossValidator):
+    __metadata_request__split: ClassVar = {"groups": True}
+
+    def __init__(self, n_splits: int = 5, *, random_state: Any = 0):
+        if not isinstance(n_splits, Integral) or n_splits < 2:
+            raise ValueError(f"n_splits must be an integer of at least 2, got {n_splits!r}.")
+        self.n_splits = n_splits
+        self.random_state = random_state
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Return the number of folds."""
+        return self.n_splits
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Indices, Indices]]:
+        """Yield training and test rows. `groups` is read only when X is no table of mixtures."""
+        yield from self._folds(read_groups(X, groups, type(self).__name__))
+
+    @abstractmethod
+    def _folds(self, groups: RowGroups) -> Folds: ...
+
+    def _whole_units(self, row_units: Indices, families: Indices, unit: str) -> Folds:
+        sizes = np.bincount(row_units)
+        if len(sizes) < self.n_splits:
+            raise self._refusal(f"the data has {counted(len(sizes), unit)}", len(sizes))
+        folds = deal(sizes, families, self.n_splits, np.random.default_rng(self.random_state))
+        return partition(folds[row_units], self.n_splits)
+
+    def _refusal(self, cause: str, max_splits: int) -> SplitError:
+        advice = f"Use n_splits={max_splits}." if max_splits > 1 else "Not even 2 can be had."
+        name = type(self).__name__
+        return SplitError(
+            f"{name} cannot make {self.n_splits} folds: {cause}. {advice}", max_splits
+        )
+
+
+class PointsOut(_MixtureSplitter):
+    """Hold out compositions: how well are new ratios of known mixtures predicted?
+
+    Another composition of each tested mixture stays in training wherever one exists. Replicates
+    of one composition stay together, whatever their conditions.
+
+    Parameters
+    ----------
+    n_splits : int, default=5
+    random_state : int, default=0
+
+    Examples
+    --------
+    >>> X = [["CO", "O", x, 1 - x] for x in (0.2, 0.2, 0.7)]
+    >>> [test.tolist() for _, test in PointsOut(2).split(X)]
+    [[0, 1], [2]]
+    """
+
+    def _folds(self, groups: RowGroups) -> Folds:
+        families = groups.mixture_of_composition()
+        return self._whole_units(groups.compositions, families, "distinct composition")
+
+
+class MixturesOut(_MixtureSplitter):
+    """Hold out whole mixtures: how well are new combinations of compounds predicted?
+
+    Parameters
+    ----------
+    n_splits : int, default=5
+    random_state : int, default=0
+
+    Examples
+    --------
+    >>> X = [["CO", "O", 0.2, 0.8], ["O", "CO", 0.5, 0.5], ["CO", "CCO", 0.5, 0.5]]
+    >>> [test.tolist() for _, test in MixturesOut(2).split(X)]
+    [[0, 1], [2]]
+    """
+
+    def _folds(self, groups: RowGroups) -> Folds:
+        families = np.arange(groups.mixtures.max() + 1)
+        return self._whole_units(groups.mixtures, families, "distinct mixture")
+
+
+class CompoundsOut(_MixtureSplitter):
+    """Hold out compounds: how well are mixtures with an unseen compound predicted?
+
+    Training has no row with any of a fold's compounds, and each tested row has at least one. A row
+    with compounds of two folds is tested in one of them. A compound in over half the rows, such as
+    water in aqueous data, stays in training, and rows that hold no other are never tested.
+
+    Parameters
+    ----------
+    n_splits : int, default=5
+    all_new : bool, default=False
+        Test only rows whose compounds are all held out.
+    random_state : int, default=0
+
+    Examples
+    --------
+    >>> X = [["CO", "O", 0.5, 0.5], ["CCO", "O", 0.5, 0.5], ["O", None, 1, 0]]
+    >>> [(train.tolist(), test.tolist()) for train, test in CompoundsOut(2).split(X)]
+    [([0, 2], [1]), ([1, 2], [0])]
+    """
+
+    def __init__(self, n_splits: int = 5, *, all_new: bool = False, random_state: Any = 0):
+        super().__init__(n_splits, random_state=random_state)
+        self.all_new = all_new
+
+    def _folds(self, groups: RowGroups) -> Folds:
+        def attempt(n_splits: int) -> Folds | None:
+            rng = np.random.default_rng(self.random_state)
+            return compound_folds(groups, n_splits, self.all_new, rng)
+
+        if folds := attempt(self.n_splits):
+            return folds
+        n_rare = len(groups.rare_compounds())
+        fewer = range(min(self.n_splits - 1, n_rare), 1, -1)
+        cause = (
+            f"only {n_rare} of the {counted(groups.members.shape[1], 'compound')} can be held out, "
+            "as one that is in over half the rows stays in training"
+            if n_rare < self.n_splits
+            else "some fold would have no row to train on or none to test"
+        )
+        raise self._refusal(cause, next((n for n in fewer if attempt(n)), 0))
+
+
+SPLITTERS = {"points": PointsOut, "mixtures": MixturesOut, "compounds": CompoundsOut}

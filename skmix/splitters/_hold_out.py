@@ -1,0 +1,102 @@
+"""One split into training and test rows, as both papers use."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+from sklearn.utils import _safe_indexing, check_consistent_length
+
+from skmix.splitters._cross_validators import SPLITTERS
+from skmix.splitters._folds import SplitError
+from skmix.splitters._groups import RowGroups, read_groups
+
+_ATTEMPTS = 10
+
+
+def mixture_train_test_split(
+    X: Any, y: Any, *, strategy: str = "points", test_size: float = 0.2, random_state: Any = 0
+) -> list[Any]:
+    """Split a table of mixtures into a training and a test set.
+
+    Parameters
+    ----------
+    X : table of mixtures
+    y : array-like
+    strategy : {"points", "mixtures", "compounds"}, default="points"
+        What is held out, with the guarantees of `PointsOut`, `MixturesOut` or `CompoundsOut`.
+    test_size : float or int, default=0.2
+        The share or number of rows to test. It is met as closely as whole units allow.
+    random_state : int, default=0
+
+    Returns
+    -------
+    X_train, X_test, y_train, y_test
+        Every row is on one side, in its original order.
+
+    Examples
+    --------
+    >>> X = [["CO", "O", x, 1 - x] for x in (0.2, 0.4, 0.6, 0.8)]
+    >>> [len(part) for part in mixture_train_test_split(X, [1, 2, 3, 4], test_size=0.25)]
+    [3, 1, 3, 1]
+    """
+    check_consistent_length(X, y)
+    is_test = hold_out_mask(X, strategy, test_size, random_state)
+    sides = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+    return [_safe_indexing(data, rows) for data in (X, y) for rows in sides]
+
+
+def hold_out_mask(X: Any, strategy: str, test_size: float, random_state: Any) -> NDArray[np.bool_]:
+    """Mark the test rows of `mixture_train_test_split`."""
+    if strategy not in SPLITTERS:
+        raise ValueError(f"strategy must be one of {tuple(SPLITTERS)}, got {strategy!r}.")
+    groups = read_groups(X, None, "mixture_train_test_split")
+    largest = len(groups) if isinstance(test_size, Integral) else 1
+    if not (isinstance(test_size, Real) and 0 < test_size < largest):
+        raise ValueError(
+            f"test_size must be a share between 0 and 1, or a number of rows below {len(groups)}, "
+            f"got {test_size!r}."
+        )
+    wanted = test_size * len(groups) / largest
+    rng = np.random.default_rng(random_state)
+    best, gap = None, np.inf
+    for _ in range(_ATTEMPTS):
+        is_test = _draw(_units(groups, strategy, rng), wanted, rng)
+        if is_test.any() and abs(is_test.sum() - wanted) < gap:
+            best, gap = is_test, abs(is_test.sum() - wanted)
+        if gap < 1:
+            break
+    if best is None:
+        raise SplitError(
+            f"The data has no {strategy} that can be held out with rows left to train."
+        )
+    return best
+
+
+def _units(groups: RowGroups, strategy: str, rng: np.random.Generator) -> csc_array:
+    """Return the rows (one column each) of the units that may be held out."""
+    if strategy == "compounds":
+        return groups.members.tocsc()[:, groups.rare_compounds()]
+    labels = groups.compositions if strategy == "points" else groups.mixtures
+    units = csc_array((np.ones(len(labels)), (np.arange(len(labels)), labels)))
+    if strategy == "mixtures":
+        return units
+    order = rng.permutation(units.shape[1])
+    _, first, counts = np.unique(
+        groups.mixture_of_composition()[order], return_index=True, return_counts=True
+    )
+    return units[:, np.delete(order, first[counts > 1])]
+
+
+def _draw(units: csc_array, wanted: float, rng: np.random.Generator) -> NDArray[np.bool_]:
+    """Take units in random order, each if it brings the test set closer to its size."""
+    is_test, size = np.zeros(units.shape[0], dtype=bool), 0
+    for unit in rng.permutation(units.shape[1]):
+        rows = units.indices[units.indptr[unit] : units.indptr[unit + 1]]
+        grown = size + np.count_nonzero(~is_test[rows])
+        if grown < len(is_test) and (not size or abs(grown - wanted) < abs(size - wanted)):
+            is_test[rows], size = True, grown
+        if size >= wanted:
+            break
+    return is_test
