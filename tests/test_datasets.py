@@ -1,0 +1,55 @@
+import pandas as pd
+import pytest
+
+from skmix.datasets import load_flash_point, load_pure_flammability
+from skmix.mixtures import parse_mixtures
+
+
+@pytest.mark.parametrize("load", [load_flash_point, load_pure_flammability])
+def test_every_row_parses_and_every_compound_has_a_name(load):
+    bunch = load()
+    table = parse_mixtures(bunch.data)
+    assert set(table.compounds) == set(bunch.names)
+    assert len(table) == len(bunch.target) == len(bunch.frame) == len(bunch.flags)
+    X, y = load(return_X_y=True)
+    assert X.equals(bunch.data) and y.equals(bunch.target)
+
+
+@pytest.mark.parametrize("load", [load_flash_point, load_pure_flammability])
+def test_licence_travels_with_the_data_and_every_flag_is_explained(load):
+    bunch = load()
+    assert "MIT License" in bunch.path.with_name("LICENSE.txt").read_text()
+    assert len(pd.read_csv(bunch.path)) == len(bunch.data)
+    for flag in set(";".join(bunch.flags).split(";")) - {""}:
+        assert flag in bunch.DESCR or flag.endswith("_sources_disagree")
+
+
+def test_flash_points_have_the_sums_of_the_compilers_table():
+    bunch = load_flash_point()
+    assert bunch.target.sum() == pytest.approx(133121.43)
+    assert bunch.data[["x_1", "x_2"]].sum().tolist() == pytest.approx([174.845, 191.155])
+    assert (bunch.flags != "").sum() == 32
+    assert bunch.names["CCO"] == "ethanol"
+
+
+def test_wrong_values_appear_only_beside_their_flag():
+    bunch = load_pure_flammability()
+    octanol = bunch.frame["name_1"] == "1-octanol"
+    assert bunch.frame.loc[octanol, ["lfl_vol_pct", "flag"]].to_numpy().tolist() == [
+        [-0.9, "lfl_wrong"]
+    ]
+    assert bunch.target.loc[octanol, "lfl_vol_pct"].isna().all()
+    assert bunch.target["lfl_vol_pct"].min() > 0.1
+    assert not (bunch.target["lfl_vol_pct"] >= bunch.target["ufl_vol_pct"]).any()
+    assert not (bunch.target["ait_K"] < bunch.target["flash_point_K"]).any()
+
+
+def test_naphtha_does_not_pass_for_benzene():
+    X, y = load_pure_flammability(return_X_y=True, target="flash_point_K")
+    assert y[X["smiles_1"] == "c1ccccc1"].tolist() == [262.15]
+    assert y.notna().all()
+
+
+def test_unknown_property_is_refused():
+    with pytest.raises(ValueError, match="lfl_vol_pct"):
+        load_pure_flammability(target="LFL")
