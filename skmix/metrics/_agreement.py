@@ -1,0 +1,179 @@
+"""How well predictions agree with measurements, for any model."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skmix.metrics._arrays import centred, ratio, squares, vectors
+
+
+def are(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Average relative error, in percent; NaN if a measured value is 0.
+
+    It needs a scale with a true zero, such as kelvin.
+
+    Examples
+    --------
+    >>> are([2, 4], [3, 4])
+    25.0
+    """
+    y, predicted = vectors(y_true, y_pred)
+    return float(100 * ratio(np.abs(y - predicted), np.abs(y)).mean())
+
+
+def q2_f1(y_true: ArrayLike, y_pred: ArrayLike, *, y_train: ArrayLike) -> float:
+    """External Q², against predicting the training mean: the Q²ext of Pan and of Shen.
+
+    Examples
+    --------
+    >>> q2_f1([2, 4], [3, 3], y_train=[1, 3])
+    0.5
+    """
+    y, predicted = vectors(y_true, y_pred)
+    (train,) = vectors(y_train)
+    return float(1 - ratio(squares(y - predicted), squares(y - train.mean())))
+
+
+def q2_f2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """External Q², against predicting the test mean: `r2`, but NaN for a constant `y_true`.
+
+    Examples
+    --------
+    >>> q2_f2([2, 4], [3, 4])
+    0.5
+    """
+    y, predicted = vectors(y_true, y_pred)
+    return float(1 - ratio(squares(y - predicted), squares(centred(y))))
+
+
+def q2_f3(y_true: ArrayLike, y_pred: ArrayLike, *, y_train: ArrayLike) -> float:
+    """External Q²: one minus the mean squared error over the variance of the training values.
+
+    Examples
+    --------
+    >>> q2_f3([2, 4], [3, 3], y_train=[1, 5])
+    0.75
+    """
+    y, predicted = vectors(y_true, y_pred)
+    (train,) = vectors(y_train)
+    return float(1 - ratio(squares(y - predicted) / len(y), centred(train).var()))
+
+
+def ccc(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Lin's concordance correlation coefficient, which an offset or a wrong slope lowers.
+
+    Examples
+    --------
+    >>> ccc([1, 3], [3, 5])
+    0.333...
+    """
+    y, predicted = vectors(y_true, y_pred)
+    a, b = centred(y), centred(predicted)
+    return float(ratio(2 * a @ b, squares(a) + squares(b) + len(y) * (y - predicted).mean() ** 2))
+
+
+class GolbraikhTropsha(NamedTuple):
+    """Golbraikh and Tropsha's statistics of a test set.
+
+    Attributes
+    ----------
+    r2 : float
+        Pearson's r, squared.
+    k, r0_squared : float
+        Slope and R² of measured on predicted values, through the origin.
+    k_prime, r0_prime_squared : float
+        The same for predicted on measured values.
+    """
+
+    r2: float
+    k: float
+    k_prime: float
+    r0_squared: float
+    r0_prime_squared: float
+
+    def criteria(self, q2_loo: float | None = None) -> dict[str, bool]:
+        """Say of each criterion whether it is met; that on Q²LOO only if `q2_loo` is given."""
+        lines = ((self.r0_squared, self.k), (self.r0_prime_squared, self.k_prime))
+        return ({} if q2_loo is None else {"Q²LOO > 0.5": bool(q2_loo > 0.5)}) | {
+            "r² > 0.6": self.r2 > 0.6,
+            "|r0² − r0′²| < 0.3": abs(self.r0_squared - self.r0_prime_squared) < 0.3,
+            "(r² − r0²)/r² < 0.1 and 0.85 ≤ k ≤ 1.15, or the same with r0′² and k′": any(
+                self.r2 - r0 < 0.1 * self.r2 and 0.85 <= k <= 1.15 for r0, k in lines
+            ),
+        }
+
+
+def golbraikh_tropsha(y_true: ArrayLike, y_pred: ArrayLike) -> GolbraikhTropsha:
+    """Compare a test set's regression line with those through the origin.
+
+    The result depends on the zero of the scale: in kelvin, the slopes are nearly always near 1.
+
+    Examples
+    --------
+    >>> result = golbraikh_tropsha([1, 2, 3], [2, 4, 6])
+    >>> result.r2, result.k, all(result.criteria().values())
+    (1.0, 0.5, False)
+    """
+    y, predicted = vectors(y_true, y_pred)
+    a, b = centred(y), centred(predicted)
+    k = float(ratio(y @ predicted, squares(predicted)))
+    k_prime = float(ratio(y @ predicted, squares(y)))
+    return GolbraikhTropsha(
+        r2=float(ratio((a @ b) ** 2, squares(a) * squares(b))),
+        k=k,
+        k_prime=k_prime,
+        r0_squared=float(1 - ratio(squares(y - k * predicted), squares(a))),
+        r0_prime_squared=float(1 - ratio(squares(predicted - k_prime * y), squares(b))),
+    )
+
+
+def rm2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Mean of Roy's rm² and rm′², on values scaled to the measured range; over 0.5 passes.
+
+    Examples
+    --------
+    >>> round(rm2([-10, 0, 10, 20, 30], [-2, 5, 17, 24, 38]), 3)
+    0.75
+    """
+    return sum(_rm2_both_ways(y_true, y_pred)) / 2
+
+
+def rm2_difference(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Absolute difference of Roy's scaled rm² and rm′²; under 0.2 passes.
+
+    Examples
+    --------
+    >>> rm2_difference([1, 2, 3], [1, 2, 3])
+    0.0
+    """
+    forward, reverse = _rm2_both_ways(y_true, y_pred)
+    return abs(forward - reverse)
+
+
+def _rm2_both_ways(y_true: ArrayLike, y_pred: ArrayLike) -> list[float]:
+    y, predicted = vectors(y_true, y_pred)
+    low, span = y.min(), np.ptp(y)
+    if span == 0:
+        return [np.nan, np.nan]
+    fit = golbraikh_tropsha((y - low) / span, (predicted - low) / span)
+    return [fit.r2 * (1 - abs(fit.r2 - r0) ** 0.5) for r0 in (fit.r0_squared, fit.r0_prime_squared)]
+
+
+def crp2(r2: float, random_r2: ArrayLike) -> float:
+    """R² corrected for chance, √R² · √(R² − mean random R²); over 0.5 passes.
+
+    Parameters
+    ----------
+    r2 : float
+        R² of the real model.
+    random_r2 : float or array-like
+        R² of each Y-randomised run, or their mean. If that exceeds `r2`, the result is NaN.
+
+    Examples
+    --------
+    >>> round(crp2(0.964, [0.03, 0.05]), 3)
+    0.944
+    """
+    margin = r2 - float(np.mean(np.asarray(random_r2, dtype=float)))
+    return float(np.sqrt(r2 * margin)) if r2 >= 0 and margin >= 0 else np.nan

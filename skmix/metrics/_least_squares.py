@@ -1,0 +1,176 @@
+"""Statistics of a least-squares model with an intercept and `n_features` descriptors."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+from sklearn.utils import check_array, check_X_y
+
+from skmix.metrics._arrays import Array, centred, ratio, squares, vectors
+from skmix.metrics._leverage import fit_leverage
+
+_ROUNDING = 1e-10
+
+
+def standard_error(y_true: ArrayLike, y_pred: ArrayLike, *, n_features: int) -> float:
+    """Standard error of a fit, s = √(SSE/(n − q − 1)).
+
+    Examples
+    --------
+    >>> standard_error([1, 2, 3, 4], [2, 1, 3, 4], n_features=1)
+    1.0
+    """
+    y, predicted = vectors(y_true, y_pred)
+    return float(np.sqrt(ratio(squares(y - predicted), len(y) - n_features - 1)))
+
+
+def f_statistic(y_true: ArrayLike, y_pred: ArrayLike, *, n_features: int) -> float:
+    """Fisher's F of a fit, (R²/q) / ((1 − R²)/(n − q − 1)).
+
+    Examples
+    --------
+    >>> f_statistic([1, 2, 3, 4], [2, 1, 3, 4], n_features=1)
+    3.0
+    """
+    y, predicted = vectors(y_true, y_pred)
+    unexplained = squares(y - predicted)
+    explained = ratio(squares(centred(y)) - unexplained, n_features)
+    return float(ratio(explained, ratio(unexplained, len(y) - n_features - 1)))
+
+
+def loo_residuals(residuals: ArrayLike, leverages: ArrayLike) -> Array:
+    """Residual of each training row had it been left out, e/(1 − h); NaN where h is 1.
+
+    Examples
+    --------
+    >>> loo_residuals([1, 0], [0.5, 1])
+    array([ 2., nan])
+    """
+    e, h = vectors(residuals, leverages)
+    return ratio(e, _free_share(h))
+
+
+def q2_loo(X: Any, y: ArrayLike) -> float:
+    """Leave-one-out Q² of least squares on the columns of `X`, computed exactly from one fit.
+
+    It takes the columns as given, so it does not validate their selection.
+
+    Examples
+    --------
+    >>> round(q2_loo([[1], [2], [3], [4]], [1, 2, 3, 5]), 3)
+    0.795
+    """
+    X, y = check_X_y(X, y, dtype=np.float64, y_numeric=True)
+    target, fitted = centred(np.asarray(y, dtype=np.float64)), fit_leverage(X)
+    basis = (X - fitted.center) @ fitted.whitening
+    left_out = loo_residuals(target - basis @ (basis.T @ target), fitted(X))
+    return float(1 - ratio(squares(left_out), squares(target)))
+
+
+def studentized_residuals(residuals: ArrayLike, leverages: ArrayLike, *, n_features: int) -> Array:
+    """Leave-one-out residual of each training row over its own standard error.
+
+    These are the training rows of a Williams plot. Beyond ±3, a row is an outlier.
+
+    Examples
+    --------
+    >>> studentized_residuals([-2, -1, 0, 3], [0.25] * 4, n_features=0).round(2)
+    array([-1.11, -0.46,  0.  ,  3.46])
+    """
+    e, h = vectors(residuals, leverages)
+    free = _free_share(h)
+    sse_without = np.maximum(squares(e) - ratio(e**2, free), 0)
+    with np.errstate(divide="ignore", invalid="ignore"):  # the only row off an exact fit is at ±inf
+        return e / np.sqrt(ratio(sse_without, len(e) - n_features - 2) * free)
+
+
+def standardized_residuals(residuals: ArrayLike, leverages: ArrayLike, *, s: float) -> Array:
+    """Residual of each new row over its standard error, e/(s √(1 + h)).
+
+    Examples
+    --------
+    >>> standardized_residuals([4], [3], s=1)
+    array([2.])
+    """
+    e, h = vectors(residuals, leverages)
+    return ratio(e, s * np.sqrt(1 + h))
+
+
+def prediction_interval(
+    y_pred: ArrayLike, leverages: ArrayLike, *, s: float, dof: int, coverage: float = 0.95
+) -> tuple[Array, Array]:
+    """Lower and upper ends of the least-squares interval for new rows, ŷ ± t · s · √(1 + h).
+
+    It assumes independent rows, so it says nothing about a new compound.
+
+    Parameters
+    ----------
+    y_pred, leverages : array-like of shape (n_rows,)
+    s : float
+        The `standard_error` of the fit.
+    dof : int
+        Its degrees of freedom, n − q − 1.
+    coverage : float, default=0.95
+
+    Examples
+    --------
+    >>> lower, upper = prediction_interval([10], [0], s=1, dof=5)
+    >>> upper.round(2)
+    array([12.57])
+    """
+    if not 0 < coverage < 1:
+        raise ValueError(f"coverage must be between 0 and 1, such as 0.95; got {coverage!r}.")
+    predicted, h = vectors(y_pred, leverages)
+    half_width = special.stdtrit(dof, (1 + coverage) / 2) * s * np.sqrt(1 + h)
+    return predicted - half_width, predicted + half_width
+
+
+def vif(X: Any) -> Array:
+    """Variance inflation factor of each column; infinite if it is constant or others determine it.
+
+    Examples
+    --------
+    >>> vif([[1, 1], [2, 3], [3, 2]]).round(3)
+    array([1.333, 1.333])
+    """
+    X = check_array(X, dtype=np.float64)
+    fitted, columns = fit_leverage(X), centred(X)
+    # The diagonal of pinv(C) @ C is 1 for exactly those columns that no others determine.
+    identified = np.einsum("jk,jk->j", fitted.whitening, columns.T @ (columns @ fitted.whitening))
+    factors = np.square(fitted.whitening).sum(axis=1) * np.square(columns).sum(axis=0)
+    return np.where(identified > 1 - 1e-6, factors, np.inf)
+
+
+def mean_effects(
+    coef: ArrayLike, X: Any, *, total: Literal["absolute", "signed"] = "absolute"
+) -> Array:
+    """Each descriptor's share, in percent, of the sum of coefficient × value over the rows.
+
+    A mean effect changes when its descriptor is shifted, so it is no measure of importance.
+
+    Parameters
+    ----------
+    coef : array-like of shape (n_features,)
+    X : array-like of shape (n_rows, n_features)
+        The descriptors, not centred.
+    total : {"absolute", "signed"}, default="absolute"
+        Which values add up to 100: the absolute ones (Pan) or the signed ones (Shen).
+
+    Examples
+    --------
+    >>> mean_effects([3, -1], [[1, 1]]), mean_effects([3, -1], [[1, 1]], total="signed")
+    (array([ 75., -25.]), array([150., -50.]))
+    """
+    if total not in ("absolute", "signed"):
+        raise ValueError(f"total must be 'absolute' or 'signed', got {total!r}.")
+    X = check_array(X, dtype=np.float64)
+    slopes, sums = vectors(coef, X.sum(axis=0))
+    effects = slopes * sums
+    divisor = np.abs(effects).sum() if total == "absolute" else effects.sum()
+    is_noise = abs(divisor) <= _ROUNDING * (np.abs(slopes) @ np.abs(X).sum(axis=0))
+    return 100 * effects / (np.nan if is_noise else divisor)
+
+
+def _free_share(leverages: Array) -> Array:
+    return np.where(leverages < 1 - _ROUNDING, 1 - leverages, np.nan)
