@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 # Values closer than this share of their column's largest magnitude differ by rounding only.
-ROUNDING = 1e-10
+_ROUNDING = 1e-10
+_ROUNDING_FLOAT32 = 1e-6
 _ALWAYS_DENSE_CELLS = 2**24
 _SPARSE_DENSITY = 0.1
-_CELLS_PER_BLOCK = 2**20
 
 
 @dataclass
@@ -64,44 +64,51 @@ class UnitColumns:
 def unit_columns(X: Any) -> tuple[UnitColumns, np.ndarray]:
     """Standardise X, and count in each column the rows that differ from its median."""
     n_rows, n_columns = X.shape
+    rounding = _ROUNDING_FLOAT32 if X.dtype == np.float32 else _ROUNDING
     cells = n_rows * n_columns
-    is_sparse = sparse.issparse(X)
-    if is_sparse:
-        X = sparse.csc_array(X)
-    stay_sparse = is_sparse and cells > _ALWAYS_DENSE_CELLS and X.nnz < _SPARSE_DENSITY * cells
+    if not sparse.issparse(X):
+        values = np.array(X.T, dtype=np.float64, order="C")
+    elif cells <= _ALWAYS_DENSE_CELLS or X.nnz >= _SPARSE_DENSITY * cells:
+        values = X.T.astype(np.float64).toarray(order="C")
+    else:
+        values = sparse.csr_array(X.T, dtype=np.float64, copy=True)
+        values.sum_duplicates()
 
-    sparse_blocks = []
-    dense_values = np.empty((0 if stay_sparse else n_columns, n_rows))
-    offsets = np.zeros(n_columns)
-    n_varying = np.empty(n_columns, dtype=np.intp)
-    width = max(1, _CELLS_PER_BLOCK // n_rows)
-    for start in range(0, n_columns, width):
-        span = slice(start, start + width)
-        block = X[:, span].T.toarray() if is_sparse else X[:, span].T
-        block = _deviations_from_median(np.array(block, dtype=np.float64, order="C"))
-        n_varying[span] = np.count_nonzero(block, axis=1)
-        means = block.mean(axis=1, keepdims=True)
-        centred = block - means
-        lengths = np.sqrt(np.vecdot(centred, centred))[:, None]
-        lengths[lengths == 0] = 1.0
-        if stay_sparse:
-            sparse_blocks.append(sparse.csr_array(block / lengths))
-            offsets[span] = (means / lengths).ravel()
-        else:
-            dense_values[span] = centred / lengths
-    values = sparse.vstack(sparse_blocks, format="csr") if stay_sparse else dense_values
-    return UnitColumns(values, offsets), n_varying
+    # Scaling comes first, so that squares cannot overflow.
+    magnitudes = _to_dense(abs(values).max(axis=1)).ravel()
+    _divide_rows(values, np.where(magnitudes > 0, magnitudes, 1.0))
+    values = _subtract_medians(values)
+    n_varying = (abs(values) > rounding).sum(axis=1)
+    means = values.sum(axis=1) / n_rows
+    # A mean lies within one standard deviation of the median, so no digits cancel here.
+    squares = (values * values).sum(axis=1) - n_rows * means**2
+    lengths = np.sqrt(np.where(n_varying > 0, squares, np.inf))
+    _divide_rows(values, lengths)
+    offsets = means / lengths
+    if sparse.issparse(values):
+        return UnitColumns(values, offsets), n_varying
+    values -= offsets[:, None]
+    return UnitColumns(values, np.zeros(n_columns)), n_varying
 
 
-def _deviations_from_median(block: np.ndarray) -> np.ndarray:
-    """Rescale each row in place so that squares cannot overflow, and zero its rounding noise.
+def _to_dense(values: Any) -> np.ndarray:
+    return values.toarray() if sparse.issparse(values) else values
 
-    The median is the commonest value wherever one fills most of a row, so zeros stay zeros.
-    """
-    magnitudes = np.abs(block).max(axis=1, keepdims=True)
-    block /= np.where(magnitudes > 0, magnitudes, 1.0)
-    middle = block.shape[1] // 2
-    filled = np.count_nonzero(block, axis=1) >= middle
-    block[filled] -= np.partition(block[filled], middle, axis=1)[:, [middle]]
-    block[np.abs(block) <= ROUNDING] = 0.0
-    return block
+
+def _divide_rows(values: Any, divisors: np.ndarray) -> None:
+    if sparse.issparse(values):
+        values.data /= np.repeat(divisors, np.diff(values.indptr))
+    else:
+        values /= divisors[:, None]
+
+
+def _subtract_medians(values: Any) -> Any:
+    """A row that is mostly zeros has a median of zero, so sparse rows stay sparse."""
+    middle = values.shape[1] // 2
+    filled = np.flatnonzero((values != 0).sum(axis=1) >= middle)
+    medians = np.zeros((values.shape[0], 1))
+    medians[filled, 0] = np.partition(_to_dense(values[filled]), middle, axis=1)[:, middle]
+    if sparse.issparse(values):
+        return values - sparse.csr_array(medians) @ sparse.csr_array(np.ones((1, values.shape[1])))
+    values -= medians
+    return values

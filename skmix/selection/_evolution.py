@@ -10,10 +10,12 @@ from deap import base, tools
 
 from skmix.selection._neighbourhood import Subset, SubsetSpace
 
-_MUTATION_RATE = 0.9
+N_SEEDS = 5
 # A descent's cost grows with the number of columns, so wide tables get fewer of them.
 _COLUMNS_PER_GENERATION = 100_000
 _MIN_DESCENTS = 4
+# Swaps soon undo a single mutation, so children that will descend get several.
+_MUTATIONS_BEFORE_DESCENT = 3
 
 
 class _Error(base.Fitness):
@@ -33,17 +35,18 @@ def evolve(
 ) -> list[float]:
     """Search from the best subsets scored so far; return the lowest error of each generation."""
     n_columns = space.objective.n_columns
-    n_descents = min(population_size // 2, max(_MIN_DESCENTS, _COLUMNS_PER_GENERATION // n_columns))
+    n_descents = max(_MIN_DESCENTS, _COLUMNS_PER_GENERATION // n_columns)
+    n_mutations = _MUTATIONS_BEFORE_DESCENT if space.objective.ranks_swaps else 1
 
     toolbox = base.Toolbox()
     toolbox.register("select", _tournament, count=population_size, rng=rng)
     toolbox.register("mate", _crossover, rng=rng)
-    toolbox.register("mutate", _mutate, n_columns=n_columns, rng=rng)
+    toolbox.register("mutate", _mutate, n_columns=n_columns, times=n_mutations, rng=rng)
     toolbox.register("evaluate", _evaluate, space=space, n_descents=n_descents)
     toolbox.register("survive", tools.selBest, k=population_size)
 
     founders = _random_subsets(population_size, space.size, n_columns, rng)
-    for row, (_, seed) in enumerate(space.best(min(5, population_size // 2))):
+    for row, (_, seed) in enumerate(space.best(min(N_SEEDS, population_size // 2))):
         founders[row] = seed
     population = toolbox.survive(toolbox.evaluate(founders, []))
     history = [population[0].fitness.values[0]]
@@ -60,7 +63,7 @@ def _evaluate(
 ) -> list[_Individual]:
     """Improve some subsets by swaps, and return as individuals those not in the population."""
     if space.objective.ranks_swaps:
-        subsets[:n_descents] = space.descend(subsets[:n_descents])
+        subsets[:n_descents] = space.improve(subsets[:n_descents])
     errors = dict(zip(map(tuple, subsets.tolist()), space.score(subsets).tolist(), strict=True))
     for individual in population:
         errors.pop(individual.subset, None)
@@ -82,14 +85,16 @@ def _crossover(mothers: np.ndarray, fathers: np.ndarray, *, rng: np.random.Gener
     return np.sort(np.take_along_axis(pool, priority.argsort()[:, : mothers.shape[1]], axis=1))
 
 
-def _mutate(subsets: np.ndarray, *, n_columns: int, rng: np.random.Generator) -> np.ndarray:
-    """Replace one member of most subsets by a column that the subset lacks."""
+def _mutate(
+    subsets: np.ndarray, *, n_columns: int, times: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Replace, `times` over, a random member of each subset by a column that it lacks."""
     count, size = subsets.shape
-    newcomers = _absent_columns(subsets, n_columns, rng)
-    rows = np.flatnonzero(rng.random(count) < _MUTATION_RATE)
     mutants = subsets.copy()
-    mutants[rows, rng.integers(size, size=len(rows))] = newcomers[rows]
-    return np.sort(mutants)
+    for members in rng.integers(size, size=(times, count)):
+        mutants[np.arange(count), members] = _absent_columns(mutants, n_columns, rng)
+        mutants.sort()
+    return mutants
 
 
 def _random_subsets(count: int, size: int, n_columns: int, rng: np.random.Generator) -> np.ndarray:

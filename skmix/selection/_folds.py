@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import LeaveOneOut, check_cv
 
-from skmix.splitters import CompoundsOut, MixturesOut, PointsOut
+from skmix.splitters import SPLITTERS, SplitError
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
-
-_MIXTURE_SPLITTERS = {"points": PointsOut, "mixtures": MixturesOut, "compounds": CompoundsOut}
 
 
 def inner_folds(cv: Any, X: Any, y: np.ndarray, groups: Any, *, classifier: bool) -> Folds | None:
@@ -17,18 +15,7 @@ def inner_folds(cv: Any, X: Any, y: np.ndarray, groups: Any, *, classifier: bool
     if isinstance(cv, LeaveOneOut) or (isinstance(cv, str) and cv == "loo"):
         return None
     if isinstance(cv, str):
-        if cv not in _MIXTURE_SPLITTERS:
-            raise ValueError(
-                "cv must be 'loo', 'points', 'mixtures', 'compounds', a number of folds, a "
-                f"splitter or a list of (train, test) pairs, got {cv!r}."
-            )
-        if groups is None:
-            raise ValueError(
-                f"cv={cv!r} needs to know the compounds of each row, but no groups arrived. Pass "
-                "groups=mixture_groups(X) to fit (in a Pipeline: geneticselector__groups=...), "
-                "or use GAMLRRegressor, which does so itself."
-            )
-        cv = _MIXTURE_SPLITTERS[cv]()
+        return _mixture_folds(cv, X, groups)
 
     rows = np.arange(len(y))
     splits = check_cv(cv, y, classifier=classifier).split(X, y, groups)
@@ -42,3 +29,24 @@ def inner_folds(cv: Any, X: Any, y: np.ndarray, groups: Any, *, classifier: bool
             "A generator of folds is used up by one fit: pass a list."
         )
     return folds
+
+
+def _mixture_folds(name: str, X: Any, groups: Any) -> Folds:
+    """Return five folds of the named scheme, or as many as the data can give."""
+    if name not in SPLITTERS:
+        raise ValueError(
+            "cv must be 'loo', 'points', 'mixtures', 'compounds', a number of folds, a splitter "
+            f"or a list of (train, test) pairs, got {name!r}."
+        )
+    if groups is None:
+        raise ValueError(
+            f"cv={name!r} needs to know the compounds of each row, but no groups arrived. Pass "
+            "groups=mixture_groups(X) to fit (in a Pipeline: geneticselector__groups=...), "
+            "or use GAMLRRegressor, which does so itself."
+        )
+    try:
+        return list(SPLITTERS[name]().split(X, groups=groups))
+    except SplitError as error:
+        if error.max_splits < 2:
+            raise
+        return list(SPLITTERS[name](error.max_splits).split(X, groups=groups))

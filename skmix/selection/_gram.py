@@ -22,15 +22,15 @@ def batches(count: int, cells_each: int) -> Iterator[slice]:
 def eliminate(work: np.ndarray) -> np.ndarray:
     """Turn each [A | B] into [Lᵀ | L⁻¹B] in place, where A = LLᵀ; return which A are singular.
 
-    The batch is on the last axis. A library's Cholesky would accept some singular matrices,
-    and fail the whole batch on others. What is left for a singular A is finite but meaningless.
+    B is one column or the identity, and the batch is on the last axes. A library's Cholesky
+    would accept some singular matrices, and fail the whole batch on others.
     """
-    singular = np.zeros(work.shape[2:], dtype=bool)
+    size = len(work)
     for step, row in enumerate(work):
-        singular |= row[step] <= SINGULAR
-        row /= np.sqrt(np.where(singular, np.inf, row[step]))
-        work[step + 1 :, step + 1 :] -= row[step + 1 : len(work), None] * row[step + 1 :]
-    return singular
+        row *= (row[step] > SINGULAR) / np.sqrt(np.maximum(row[step], SINGULAR))
+        filled = slice(step + 1, step + size + 1)
+        work[step + 1 :, filled] -= row[step + 1 : size, None] * row[filled]
+    return (work.diagonal() == 0).any(axis=-1)
 
 
 def whiten(grams: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

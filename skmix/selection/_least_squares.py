@@ -30,6 +30,8 @@ class LeastSquaresObjective(Objective):
         self._target_length = float(self._target @ (y - y.mean()))
         self._covariances = correlations.columns.dot(self._target)
         self._folds = _LeaveOneOut(len(y)) if folds is None else _AnyFolds(len(y), folds)
+        # A column that is constant in some training set spoils every subset that has it.
+        self._spoilers = np.flatnonzero(self.errors(np.arange(self.n_columns)[:, None]) == np.inf)
 
     def errors(self, subsets: np.ndarray) -> np.ndarray:
         squares = np.full(len(subsets), np.inf)
@@ -74,14 +76,14 @@ class LeastSquaresObjective(Objective):
         np.subtract(fit.rss[:, None, None] + lost**2, rss, out=rss)
         np.putmask(rss, ruled_out, np.inf)
         rss[np.arange(len(subsets))[:, None], :, subsets] = np.inf
-        rss[fit.singular] = np.inf
+        rss[..., self._spoilers] = rss[fit.singular] = np.inf
         return rss
 
     def extension_estimates(self, subset: np.ndarray) -> np.ndarray:
         fit = _Fits(self.correlations, self._covariances, subset[None])
         rss = fit.rss - fit.leftover[0] ** 2 / np.maximum(fit.novelty[0], SINGULAR)
         rss[fit.novelty[0] * self.vif_limit < 1] = np.inf
-        rss[subset] = np.inf
+        rss[self._spoilers] = rss[subset] = np.inf
         return rss
 
     def lower_bounds(self, estimates: np.ndarray) -> np.ndarray:
@@ -97,10 +99,11 @@ class _Fits:
     """Regressions of the target, and of every column, on each subset of a batch."""
 
     def __init__(self, correlations: Correlations, covariances: np.ndarray, subsets: np.ndarray):
-        factors, largest_vif = whiten(correlations.within(subsets))
+        rows = correlations.rows(subsets)
+        factors, largest_vif = whiten(np.take_along_axis(rows, subsets[:, None], axis=2))
         self.singular = largest_vif > 1 / SINGULAR
         factors[self.singular] = np.eye(subsets.shape[1])
-        columns = factors @ correlations.rows(subsets)
+        columns = factors @ rows
         target = factors @ covariances[subsets][..., None]
         self.inverse = factors.mT @ factors
         self.coefficients = (factors.mT @ target)[..., 0]

@@ -10,8 +10,10 @@ from skmix.selection._objective import Objective
 
 Subset = tuple[int, ...]
 
-_SWAPS_PER_STEP = 8
+_SWAPS_PER_STEP = 4
 _FIRST_BATCH = 32
+# Estimates are a good guide while their lowest bound is at least this share of the best error.
+_TIGHT_BOUND = 0.85
 
 
 class SubsetSpace:
@@ -21,14 +23,21 @@ class SubsetSpace:
         self.objective = objective
         self.size = size
         self.errors: dict[Subset, float] = {}
+        self.lowest_error = np.inf
+        #: The leftmost subset with that error; empty while none is admissible.
+        self.winner: Subset = ()
+        #: The lowest error after each generation.
+        self.history: list[float] = []
         self._next_step: dict[Subset, Subset] = {}
 
     def score(self, subsets: np.ndarray) -> np.ndarray:
         """Return the error of each row of sorted column numbers."""
         keys = list(map(tuple, subsets.tolist()))
         if new := {key: row for row, key in enumerate(keys) if key not in self.errors}:
-            errors = _round_off(self.objective.errors(subsets[list(new.values())]))
-            self.errors.update(zip(new, errors.tolist(), strict=True))
+            errors = _round_off(self.objective.errors(subsets[list(new.values())])).tolist()
+            self.errors.update(zip(new, errors, strict=True))
+            challenger = min(zip(errors, new, strict=True))
+            self.lowest_error, self.winner = min((self.lowest_error, self.winner), challenger)
         return np.array([self.errors[key] for key in keys])
 
     def best(self, count: int) -> list[tuple[float, Subset]]:
@@ -48,43 +57,77 @@ class SubsetSpace:
         subsets = np.column_stack([np.tile(members, (len(added), 1)), added])
         self._score_contenders(np.sort(subsets), estimates[added], count)
 
+    def score_reductions(self, larger: Subset) -> None:
+        """Score the subsets that lack one column of `larger`."""
+        if larger:
+            self.score(np.array(list(combinations(larger, self.size))))
+
     def polish(self, count: int) -> None:
         """Score swaps of the winner until none can enter the `count` best subsets."""
-        polished = set()
-        while (best := self.best(1)) and best[0][0] not in polished:
-            polished.add(best[0][0])
-            winner = np.array([best[0][1]])
+        polished = np.inf
+        while self.lowest_error < polished:
+            polished = self.lowest_error
+            winner = np.array([self.winner])
             estimates = self.objective.swap_estimates(winner).ravel()
             swaps = self._most_promising(estimates)
             self._score_contenders(self._swapped(winner, swaps[None])[0], estimates[swaps], count)
 
-    def descend(self, subsets: np.ndarray) -> np.ndarray:
+    def improve(self, subsets: np.ndarray) -> np.ndarray:
+        """Take each subset by swaps to one that no promising swap improves."""
+        # Sliding on estimates is cheap, but blind to leverage and to the folds. Where those
+        # matter, half of the subsets descend on exact errors all the way.
+        starts, estimates = self._slide(subsets)
+        ends = self._descend(starts)
+        if self.objective.lower_bounds(estimates).min() < _TIGHT_BOUND * self.lowest_error:
+            ends[::2] = self._descend(subsets[::2])
+        return ends
+
+    def _slide(self, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Follow the lowest estimate, without scoring; return the ends and their estimates."""
+        subsets = subsets.copy()
+        reached = np.full(len(subsets), np.inf)
+        moving = np.arange(len(subsets))
+        while len(moving) > len(subsets) // 10:  # the last few are not worth a batch of their own
+            swaps, estimates = self._best_swaps(subsets[moving], 1)
+            better = estimates[:, 0] < reached[moving] - 1e-9
+            moving = moving[better]
+            reached[moving] = estimates[better, 0]
+            subsets[moving] = self._swapped(subsets[moving], swaps[better])[:, 0]
+        return subsets, reached
+
+    def _descend(self, subsets: np.ndarray) -> np.ndarray:
         """Move all subsets in step, each by its best promising swap, until none improves."""
         ends = list(map(tuple, subsets.tolist()))
-        while unexplored := [end for end in dict.fromkeys(ends) if end not in self._next_step]:
+        while True:
+            ends = [self._follow(end) for end in ends]
+            unexplored = [end for end in dict.fromkeys(ends) if end not in self._next_step]
+            if not unexplored:
+                return np.array(ends)
             moved = self._step(np.array(unexplored))
             self._next_step.update(zip(unexplored, map(tuple, moved.tolist()), strict=True))
-            ends = [self._follow(end) for end in ends]
-        return np.array([self._follow(end) for end in ends])
 
     def _follow(self, subset: Subset) -> Subset:
         while (following := self._next_step.get(subset, subset)) != subset:
             subset = following
         return subset
 
-    def _step(self, subsets: np.ndarray) -> np.ndarray:
+    def _best_swaps(self, subsets: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the most promising swaps of each subset and their estimates, best first."""
         n_swaps = self.size * self.objective.n_columns
-        swaps = np.empty((len(subsets), _SWAPS_PER_STEP), dtype=np.intp)
+        swaps = np.empty((len(subsets), count), dtype=np.intp)
         lowest = np.empty(swaps.shape)
         for batch in batches(len(subsets), n_swaps):
             estimates = self.objective.swap_estimates(subsets[batch]).reshape(-1, n_swaps)
             rows = np.arange(len(estimates))
-            # For so few, repeated argmin is faster than a partition, and it sorts them.
-            for rank in range(_SWAPS_PER_STEP):
+            # For so few, repeated argmin is faster than a partition and a sort.
+            for rank in range(count):
                 swaps[batch, rank] = found = estimates.argmin(axis=1)
                 lowest[batch, rank] = estimates[rows, found]
                 estimates[rows, found] = np.inf
+        return swaps, lowest
 
+    def _step(self, subsets: np.ndarray) -> np.ndarray:
+        swaps, lowest = self._best_swaps(subsets, _SWAPS_PER_STEP)
         options = np.concatenate([subsets[:, None], self._swapped(subsets, swaps)], axis=1)
         bounds = np.column_stack([np.zeros(len(subsets)), self.objective.lower_bounds(lowest)])
         errors = np.full(bounds.shape, np.inf)

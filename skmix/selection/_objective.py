@@ -79,6 +79,7 @@ class EstimatorObjective(Objective):
         pooled_rmse = scoring is None and not is_classifier(estimator)
         self._scorer = None if pooled_rmse else check_scoring(estimator, scoring)
         self._n_jobs = n_jobs
+        self._has_scored = False
 
     def errors(self, subsets: np.ndarray) -> np.ndarray:
         admissible = np.ones(len(subsets), dtype=bool)
@@ -91,7 +92,8 @@ class EstimatorObjective(Objective):
             )
             for subset in subsets[admissible]
         )
-        if np.isnan(errors[admissible]).all() and admissible.any():
+        self._has_scored |= bool(np.isfinite(errors).any())
+        if np.isnan(errors).any() and not self._has_scored:
             raise ValueError(
                 "The score of every subset is NaN. R² and some other scores are undefined on a "
                 "fold of one row: choose another scoring, or larger folds such as cv=5."
@@ -108,7 +110,12 @@ def _refitted_error(
         for train, test in folds or LeaveOneOut().split(y)
     )
     if scorer is not None:
-        return -float(np.mean([scorer(model, X[test], y[test]) for model, test in fits]))
+        scores = []
+        for model, test in fits:
+            scores.append(scorer(model, X[test], y[test]))
+            if np.isnan(scores[-1]):
+                break
+        return -float(np.mean(scores))
     residuals = np.concatenate([y[test] - np.ravel(model.predict(X[test])) for model, test in fits])
     rmse = float(np.sqrt(np.mean(residuals**2)))
     return 0.0 if rmse < PERFECT_FIT * y.std() else rmse

@@ -5,22 +5,11 @@ from math import comb
 
 import numpy as np
 
-from skmix.selection._evolution import evolve
+from skmix.selection._evolution import N_SEEDS, evolve
 from skmix.selection._neighbourhood import Subset, SubsetSpace
 from skmix.selection._objective import Objective
 
-_N_SEEDS = 5
-
-
-@dataclass
-class Outcome:
-    """The best subset of one size, and how the search got there."""
-
-    space: SubsetSpace
-    history: list[float]
-
-    def __post_init__(self) -> None:
-        self.error, self.subset = (self.space.best(1) or [(np.inf, ())])[0]
+_SCOUTING_PATIENCE = 1
 
 
 @dataclass
@@ -30,17 +19,33 @@ class Search:
     population_size: int
     patience: int
 
-    def at_size(self, size: int, smaller: Subset) -> Outcome:
-        """Search one size, starting from the best extensions of `smaller` if it is one short."""
+    def at_size(self, size: int) -> SubsetSpace:
         space = SubsetSpace(self.objective, size)
-        if size == 1 or comb(self.objective.n_columns, size) <= self.objective.neighbour_budget:
-            space.score_all()
-            return Outcome(space, [])
-        if len(smaller) == size - 1:
-            space.score_extensions(smaller, _N_SEEDS)
-        history = evolve(space, self.rng, self.population_size, self.patience)
-        space.polish(1)
-        return Outcome(space, history)
+        self._explore(space, self.forward(size - 1), self.patience)
+        return space
+
+    def grow(self, max_size: int, min_gain: float) -> tuple[SubsetSpace, list[SubsetSpace]]:
+        """Return the last size that was worth its extra column, and all admissible sizes tried.
+
+        A brief search is enough to show that a size gains. Only the sizes on both sides of a
+        stop are searched with full patience.
+        """
+        tried = [chosen := SubsetSpace(self.objective, 1)]
+        chosen.score_all()
+        while chosen.winner and chosen.size < max_size and chosen.lowest_error != 0:
+            larger = SubsetSpace(self.objective, chosen.size + 1)
+            tried.append(larger)
+            self._explore(larger, chosen.winner, _SCOUTING_PATIENCE)
+            chosen.score_reductions(larger.winner)
+            if not _gains(chosen, larger, min_gain):
+                self._explore(chosen, (), self.patience)
+                self._explore(larger, chosen.winner, self.patience)
+                if not _gains(chosen, larger, min_gain):
+                    break
+            chosen = larger
+        else:
+            self._explore(chosen, (), self.patience)
+        return chosen, [space for space in tried if space.winner]
 
     def forward(self, size: int) -> Subset:
         """Add the best column until there are `size`, or none can be added."""
@@ -48,24 +53,25 @@ class Search:
         while len(subset) < size:
             space = SubsetSpace(self.objective, len(subset) + 1)
             space.score_extensions(subset, 1)
-            if not (best := space.best(1)):
+            if not space.winner:
                 break
-            subset = best[0][1]
+            subset = space.winner
         return subset
 
-    def grow(self, max_size: int, min_gain: float) -> tuple[Outcome, list[Outcome]]:
-        """Return the last size that was worth its extra column, and all admissible sizes tried."""
-        tried = [chosen := self.at_size(1, ())]
-        while chosen.subset and len(chosen.subset) < max_size and _room_to_improve(chosen.error):
-            larger = self.at_size(len(chosen.subset) + 1, chosen.subset)
-            if larger.subset:
-                tried.append(larger)
-            if chosen.error - larger.error <= min_gain * _room_to_improve(chosen.error):
-                break
-            chosen = larger
-        return chosen, tried
+    def _explore(self, space: SubsetSpace, smaller: Subset, patience: int) -> None:
+        """Search one size, from the best extensions of `smaller` if that is one column short."""
+        n_subsets = comb(self.objective.n_columns, space.size)
+        if space.size == 1 or n_subsets <= self.objective.neighbour_budget:
+            space.score_all()
+            return
+        if len(smaller) == space.size - 1:
+            space.score_extensions(smaller, N_SEEDS)
+        space.history += evolve(space, self.rng, self.population_size, patience)
+        space.polish(1)
 
 
-def _room_to_improve(error: float) -> float:
-    """Return the distance to a perfect result: an error of 0 or, as for accuracy, a score of 1."""
-    return 1 + error if -1 <= error < 0 else abs(error)
+def _gains(smaller: SubsetSpace, larger: SubsetSpace, min_gain: float) -> bool:
+    error = smaller.lowest_error
+    # A score such as accuracy arrives as an error from -1 to 0, and is perfect at -1.
+    room_to_improve = 1 + error if -1 <= error < 0 else abs(error)
+    return error - larger.lowest_error > min_gain * room_to_improve

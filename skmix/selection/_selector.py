@@ -6,18 +6,20 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_random_state, get_tags
+from sklearn.linear_model import LinearRegression
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skmix.selection._columns import unit_columns
 from skmix.selection._folds import Folds, inner_folds
 from skmix.selection._gram import Correlations
 from skmix.selection._least_squares import LeastSquaresObjective
+from skmix.selection._neighbourhood import SubsetSpace
 from skmix.selection._objective import EstimatorObjective, Objective
 from skmix.selection._parameters import check_count, check_range
 
 if TYPE_CHECKING:
-    from skmix.selection._search import Outcome, Search
+    from skmix.selection._search import Search
 
 _N_BEST_SUBSETS = 50
 
@@ -41,7 +43,8 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         refitted as above. None is the pooled RMSE, or a classifier's own `score`.
     cv : str, int, splitter or iterable of (train, test), default="loo"
         The inner folds. "loo" is leave-one-out. "points", "mixtures" and "compounds" stand for
-        `PointsOut`, `MixturesOut` and `CompoundsOut`, and need `groups` in `fit`.
+        `PointsOut`, `MixturesOut` and `CompoundsOut`, with five folds or as many as the data
+        can give; they need `groups` in `fit`.
     max_vif : float, default=None
         Admit only subsets in which no variance inflation factor exceeds this; 5 is usual.
     max_features : int, default=None
@@ -51,9 +54,9 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         a score between 0 and 1, it is the share of the distance to 1.
     population_size : int, default=100
         Number of subsets in a generation.
-    patience : int, default=20
+    patience : int, default=10
         The search of a size ends after this many generations without gain.
-    random_state : int, RandomState or None, default=None
+    random_state : int, Generator or RandomState, default=None
         Seed of the search. An integer gives one result at any `n_jobs`.
     n_jobs : int, default=None
         Number of workers that refit `estimator`. Least squares needs only one.
@@ -101,7 +104,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         max_features: int | None = None,
         min_gain: float = 0.05,
         population_size: int = 100,
-        patience: int = 20,
+        patience: int = 10,
         random_state: Any = None,
         n_jobs: int | None = None,
     ):
@@ -143,26 +146,27 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
             y = _numeric_target(y)
         folds = inner_folds(self.cv, X, y, groups, classifier=classifier)
         usable, objective = self._objective(X, y, folds)
-        search = Search(objective, self._generator(), self.population_size, self.patience)
+        rng = np.random.default_rng(self.random_state)
+        search = Search(objective, rng, self.population_size, self.patience)
 
         if self.n_features_to_select == "auto":
             max_size = self.max_features or min(20, len(y) // 3)
             chosen, tried = search.grow(self._largest_size(objective, max_size), self.min_gain)
-            if not chosen.subset:
+            if not chosen.winner:
                 raise ValueError(self._no_subset_message(1, 0))
         else:
             tried = [chosen := self._search_fixed_size(search)]
 
         if objective.ranks_swaps:
-            chosen.space.polish(_N_BEST_SUBSETS)
-        errors, subsets = zip(*chosen.space.best(_N_BEST_SUBSETS), strict=True)
+            chosen.polish(_N_BEST_SUBSETS)
+        errors, subsets = zip(*chosen.best(_N_BEST_SUBSETS), strict=True)
         self.best_subsets_ = usable[np.array(subsets)]
         self.best_errors_ = np.array(errors)
         self.support_ = np.isin(np.arange(X.shape[1]), self.best_subsets_[0])
         self.cv_error_ = errors[0]
         self.convergence_ = np.array([*chosen.history, self.cv_error_])
-        self.sizes_ = np.array([len(outcome.subset) for outcome in tried])
-        self.errors_by_size_ = np.array([outcome.space.best(1)[0][0] for outcome in tried])
+        self.sizes_ = np.array([space.size for space in tried])
+        self.errors_by_size_ = np.array([space.lowest_error for space in tried])
         return self
 
     def _check_parameters(self) -> None:
@@ -175,11 +179,6 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         check_range("min_gain", self.min_gain, 0, 1)
         check_count("population_size", self.population_size, 2)
         check_count("patience", self.patience, 1)
-
-    def _generator(self) -> np.random.Generator:
-        if self.random_state is None:  # scikit-learn would advance NumPy's global generator
-            return np.random.default_rng()
-        return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _objective(
         self, X: Any, y: np.ndarray, folds: Folds | None
@@ -195,8 +194,6 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         correlations = Correlations(columns if len(usable) == len(columns) else columns[usable])
         if self.estimator is None and self.scoring is None:
             return usable, LeastSquaresObjective(correlations, self.max_vif, y, folds)
-
-        from sklearn.linear_model import LinearRegression
 
         return usable, EstimatorObjective(
             correlations,
@@ -214,7 +211,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
             return objective.correlations.rank(wanted)
         return min(wanted, objective.n_columns)
 
-    def _search_fixed_size(self, search: "Search") -> "Outcome":
+    def _search_fixed_size(self, search: "Search") -> SubsetSpace:
         size = int(self.n_features_to_select)
         largest = self._largest_size(search.objective, size)
         if largest < size:
@@ -224,13 +221,10 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
                 f"{largest} feature(s) that vary and are {kind}. Ask for at most {largest}, or "
                 "for 'auto'. (Mixing m compounds linearly gives a rank of at most m - 1.)"
             )
-        smaller = search.forward(size - 1) if search.objective.ranks_swaps else ()
-        outcome = search.at_size(size, smaller)
-        if not outcome.subset:
-            raise ValueError(
-                self._no_subset_message(size, len(smaller or search.forward(size - 1)))
-            )
-        return outcome
+        space = search.at_size(size)
+        if not space.winner:
+            raise ValueError(self._no_subset_message(size, len(search.forward(size - 1))))
+        return space
 
     def _no_subset_message(self, size: int, feasible: int) -> str:
         guard = "" if self.max_vif is None else f" within max_vif={self.max_vif}"
