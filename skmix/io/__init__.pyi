@@ -1,3 +1,9 @@
+from ._amounts import from_mole_fractions as from_mole_fractions
+from ._amounts import moles_per_unit as moles_per_unit
+from ._amounts import to_mole_fractions as to_mole_fractions
 from ._model_file import load_model as load_model
 from ._model_file import save_model as save_model
+from ._names import Compound as Compound
+from ._names import resolve as resolve
+from ._names import resolve_all as resolve_all
 from ._reader import read_mixtures as read_mixtures
