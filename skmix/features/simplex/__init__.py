@@ -1,0 +1,5 @@
+"""Simplex (SiRMS) descriptors: counts of small labelled fragments, within and across compounds."""
+
+from skmix.features.simplex._transformer import SimplexTransformer
+
+__all__ = ["SimplexTransformer"]

@@ -1,0 +1,253 @@
+"""Count the fragments of single compounds."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, combinations_with_replacement, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from rdkit import Chem
+from scipy.sparse import csr_array, hstack
+
+from skmix.compounds import cached_map
+from skmix.features.simplex._arrays import (
+    Floats,
+    Ints,
+    Texts,
+    expand,
+    number,
+    row_entries,
+    slices,
+    text_order,
+)
+from skmix.features.simplex._classes import Classes, Spelled, classify
+from skmix.features.simplex._graph import Graph, TooManySetsError
+from skmix.features.simplex._labels import Labels, read_molecule
+from skmix.features.simplex._options import MAX_FRAGMENT_ATOMS, Fragments
+from skmix.features.simplex._spelling import name_prefix
+
+_CHARACTERS_AT_ONCE = 30_000
+_SIZES = MAX_FRAGMENT_ATOMS + 1
+
+
+class Counts(NamedTuple):
+    """A matrix with a name for each column."""
+
+    names: Texts
+    matrix: csr_array
+
+
+def piece_key(labeling: str, size: int, text: str) -> str:
+    """Name a connected piece so that pieces sort by labeling and then by size."""
+    return f"{labeling}|{size}|{text}"
+
+
+def read_pieces(keys: Texts, fragments: Fragments) -> Spelled:
+    labelings, sizes, texts = np.array([key.split("|") for key in keys], object).reshape(-1, 3).T
+    labeling = np.array(list(map(fragments.labelings.index, labelings)), dtype=np.intp)
+    return Spelled(labeling, sizes.astype(np.intp), texts)
+
+
+def count_compounds(compounds: Sequence[str], fragments: Fragments) -> tuple[Counts, Counts]:
+    """Count each compound's simplexes, and its pieces: the connected fragments of smaller size.
+
+    The pieces come sorted by key.
+    """
+    records = cached_map(repr(fragments), compounds, lambda new: _count_new(new, fragments))
+    simplexes, simplex_counts, pieces, piece_counts = zip(*records, strict=True)
+    keys, matrix = _stack(pieces, piece_counts)
+    order = text_order(keys)
+    return _stack(simplexes, simplex_counts), Counts(keys[order], matrix[:, order].sorted_indices())
+
+
+def join_pieces(kind: str, members: Ints, spelled: Spelled, fragments: Fragments) -> Texts:
+    """Name the columns that are made of `members`: a row of pieces for each column."""
+    prefixes = [[name_prefix(kind, n, name) for n in range(_SIZES)] for name in fragments.labelings]
+    sizes = spelled.size[members].sum(axis=1)
+    names = np.array(prefixes, dtype=object)[spelled.labeling[members[:, 0]], sizes]
+    if members.shape[1] == 1:
+        return names + spelled.text[members[:, 0]]
+    order = text_order(spelled.text)
+    columns = order[np.sort(np.argsort(order)[members], axis=1)].T
+    parts = [names, spelled.text[columns[0]], *("." + spelled.text)[columns[1:]]]
+    return np.array(list(map("".join, zip(*parts, strict=True))), dtype=object)
+
+
+class PieceIndex:
+    """Finds the stored pieces of a compound that have a given labeling and range of sizes."""
+
+    def __init__(self, matrix: csr_array, spelled: Spelled):
+        self._n_labelings = spelled.labeling.max(initial=0) + 1
+        self.compound = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+        self.labeling, self.size = spelled.labeling[matrix.indices], spelled.size[matrix.indices]
+        groups = self._group(self.compound, self.labeling) + self.size
+        n_groups = matrix.shape[0] * self._n_labelings * _SIZES
+        self._starts = np.cumsum(np.bincount(groups + 1, minlength=n_groups + 1))
+
+    def _group(self, compound: Ints, labeling: Ints) -> Ints:
+        return (compound * self._n_labelings + labeling) * _SIZES
+
+    def find(self, compound: Ints, labeling: Ints, least: Any, most: Any) -> tuple[Ints, Ints]:
+        group = self._group(compound, labeling)
+        return self._starts[group + np.maximum(least, 0)], self._starts[group + most + 1]
+
+
+def _stack(names: Sequence[Texts], counts: Sequence[Floats]) -> Counts:
+    columns, distinct = pd.factorize(np.concatenate(names))
+    indptr = np.cumsum([0, *map(len, names)])
+    matrix = csr_array((np.concatenate(counts), columns, indptr), (len(names), len(distinct)))
+    return Counts(distinct, matrix)
+
+
+def _count_new(compounds: list[str], fragments: Fragments) -> list[tuple[Any, ...]]:
+    # The largest go first, so that one which must be refused is met at once.
+    queue = sorted(compounds, key=len, reverse=True)
+    records = {}
+    for batch in slices(np.array(list(map(len, queue))), _CHARACTERS_AT_ONCE):
+        records.update(zip(queue[batch], _count_or_split(queue[batch], fragments), strict=True))
+    return [records[smiles] for smiles in compounds]
+
+
+def _count_or_split(compounds: list[str], fragments: Fragments) -> Iterator[tuple[Any, ...]]:
+    try:
+        simplexes, pieces = _count(compounds, fragments)
+    except TooManySetsError:
+        if len(compounds) == 1:
+            raise _too_large(compounds[0], fragments) from None
+        half = len(compounds) // 2
+        yield from _count_or_split(compounds[:half], fragments)
+        yield from _count_or_split(compounds[half:], fragments)
+    else:
+        for first, second in zip(_unstack(simplexes), _unstack(pieces), strict=True):
+            yield first + second
+
+
+def _too_large(smiles: str, fragments: Fragments) -> ValueError:
+    remedies = ["lower max_atoms"]
+    remedies += ["set max_components=2"] * (fragments.max_components > 2)
+    remedies += ["set hydrogens=False"] * fragments.hydrogens
+    shown = smiles if len(smiles) <= 60 else f"{smiles[:60]}…"
+    return ValueError(
+        f"'{shown}' has too many fragments of {fragments.max_atoms} atoms to count. Leave it out, "
+        f"or {', or '.join(remedies)}."
+    )
+
+
+def _unstack(counts: Counts) -> Iterator[tuple[Texts, Floats]]:
+    names, matrix = counts
+    for start, stop in pairwise(matrix.indptr.tolist()):
+        yield names[matrix.indices[start:stop]], matrix.data[start:stop].copy()
+
+
+def _count(compounds: list[str], fragments: Fragments) -> tuple[Counts, Counts]:
+    molecules = [read_molecule(smiles, fragments.hydrogens) for smiles in compounds]
+    graph = Graph(
+        molecules
+        if fragments.hydrogens
+        else [Chem.RemoveAllHs(m, sanitize=False) for m in molecules]
+    )
+    levels = graph.atom_sets(fragments.max_atoms, connected=fragments.max_components <= 2)
+    classes = classify(graph, Labels(molecules, fragments), levels)
+    spelled = classes.spelled
+
+    owners = np.tile(graph.molecule[np.concatenate([s[:, 0] for s in levels])], len(classes.of_set))
+    by_class = csr_array(
+        (np.ones(len(owners)), (owners, classes.of_set.ravel())),
+        shape=(len(compounds), len(classes.examples)),
+    )
+    counts = by_class @ classes.spellings
+    n_pieces = np.array([text.count(".") + 1 for text in spelled.text], dtype=np.intp)
+
+    small = np.flatnonzero((n_pieces == 1) & (spelled.size < fragments.max_atoms))
+    labelings = np.array(fragments.labelings, dtype=object)[spelled.labeling[small]]
+    keys = list(map(piece_key, labelings, spelled.size[small].tolist(), spelled.text[small]))
+    pieces = Counts(np.array(keys, dtype=object), counts[:, small])
+
+    listed = np.flatnonzero(
+        (spelled.size >= fragments.min_atoms)
+        & (n_pieces >= fragments.min_components)
+        & (n_pieces <= fragments.max_components)
+    )
+    names, matrix = join_pieces("S", listed[:, None], spelled, fragments), counts[:, listed]
+    if fragments.max_components == 2:
+        overlaps = _overlaps(graph, levels, classes, fragments)
+        members, separate = _separate_pairs(counts, by_class, overlaps, spelled, fragments)
+        names = np.concatenate([names, join_pieces("S", members, spelled, fragments)])
+        matrix = hstack([matrix, separate], format="csr")
+    return Counts(names, matrix), pieces
+
+
+class _PiecePairs(NamedTuple):
+    rows: Ints
+    first: Ints
+    second: Ints
+    values: Floats
+
+
+def _separate_pairs(
+    counts: csr_array,
+    by_class: csr_array,
+    overlaps: _PiecePairs,
+    spelled: Spelled,
+    fragments: Fragments,
+) -> tuple[Ints, csr_array]:
+    """Count fragments of two pieces, as all pairs of pieces less those that overlap or touch.
+
+    On both sides of the subtraction, a piece paired with itself counts half.
+    """
+    counts.sort_indices()
+    index = PieceIndex(counts, spelled)
+    least, most = fragments.min_atoms - index.size, fragments.max_atoms - index.size
+    starts, stops = index.find(index.compound, index.labeling, least, most)
+    a, b = expand(np.maximum(starts, np.arange(counts.nnz)), stops)
+    products = counts.data[a] * counts.data[b] * np.where(a == b, 0.5, 1)
+
+    first = np.concatenate([counts.indices[a], np.minimum(overlaps.first, overlaps.second)])
+    second = np.concatenate([counts.indices[b], np.maximum(overlaps.first, overlaps.second)])
+    columns, examples = number(first.astype(np.int64) * counts.shape[1] + second)
+    indptr = np.searchsorted(a, counts.indptr)
+    every = csr_array((products, columns[: len(a)], indptr), (counts.shape[0], len(examples)))
+    joined = csr_array(
+        (overlaps.values, (overlaps.rows, columns[len(a) :])), (by_class.shape[1], len(examples))
+    )
+    return np.column_stack([first[examples], second[examples]]), every - by_class @ joined
+
+
+def _overlaps(
+    graph: Graph, levels: list[Ints], classes: Classes, fragments: Fragments
+) -> _PiecePairs:
+    """List the ways in which each connected class is the union of two pieces."""
+    offsets = np.cumsum([0, *map(len, levels)])
+    keys = [graph.keys(sets) for sets in levels[:-1]]
+    labelings, examples = np.divmod(classes.examples, max(offsets[-1], 1))
+    found = []
+    for n, sets in enumerate(levels, start=1):
+        rows = np.flatnonzero((offsets[n - 1] <= examples) & (examples < offsets[n]))
+        atoms, labeling = sets[examples[rows] - offsets[n - 1]], labelings[rows, None]
+        subsets, part_classes = [], [np.empty((len(rows), 0), dtype=np.intp)]
+        for size, known in enumerate(keys[:n], start=1):
+            chosen = list(combinations(range(n), size))
+            wanted = graph.keys(atoms[:, chosen])
+            at = np.minimum(np.searchsorted(known, wanted), len(known) - 1)
+            part = classes.of_set[labeling, offsets[size - 1] + at]
+            part_classes.append(np.where(known[at] == wanted, part, -1))
+            subsets += chosen
+        covers = [
+            (i, j)
+            for (i, one), (j, other) in combinations_with_replacement(enumerate(subsets), 2)
+            if fragments.min_atoms <= len(one + other) <= fragments.max_atoms
+            and len({*one, *other}) == n
+        ]
+        left, right = np.array(covers, dtype=np.intp).reshape(-1, 2).T
+        parts = np.hstack(part_classes)
+        row, cover = np.nonzero((parts[:, left] >= 0) & (parts[:, right] >= 0))
+        halves = np.where(left == right, 0.5, 1)[cover]
+        found.append((rows[row], parts[row, left[cover]], parts[row, right[cover]], halves))
+    rows, first, second, values = map(np.concatenate, zip(*found, strict=True))
+
+    spellings = classes.spellings
+    owners, a = row_entries(spellings.indptr, first)
+    repeats, b = row_entries(spellings.indptr, second[owners])
+    owners, a = owners[repeats], a[repeats]
+    values = values[owners] * spellings.data[a] * spellings.data[b]
+    return _PiecePairs(rows[owners], spellings.indices[a], spellings.indices[b], values)

@@ -1,0 +1,130 @@
+"""The checked options of a simplex transformer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+
+PAPER_LABELINGS = ("elm", "CHARGE", "LOGP", "REFRACTIVITY", "HB")
+LABELINGS = (*PAPER_LABELINGS, "none")
+BIN_EDGES = {"CHARGE": (-0.05, 0, 0.05), "LOGP": (-0.5, 0, 0.5), "REFRACTIVITY": (1.5, 3, 8)}
+MAX_FRAGMENT_ATOMS = 6
+MAX_MIX_COMPONENTS = 4
+
+
+@dataclass(frozen=True)
+class Fragments:
+    """What is counted in one compound. `labelings` is sorted, and `bin_edges` runs beside it."""
+
+    labelings: tuple[str, ...]
+    bin_edges: tuple[tuple[float, ...], ...]
+    hydrogens: bool
+    min_atoms: int
+    max_atoms: int
+    min_components: int
+    max_components: int
+
+
+@dataclass(frozen=True)
+class Weights:
+    """How the counts of compounds become the values of a row."""
+
+    single_rule: str
+    mixture_rule: str
+    self_association: bool
+    max_mix_components: int
+
+
+def check_fragments(params: Mapping[str, Any]) -> Fragments:
+    given = params["labelings"]
+    labelings = list(given) if isinstance(given, list | tuple | np.ndarray) else [given]
+    if not labelings or any(name not in LABELINGS for name in labelings):
+        raise ValueError(f"labelings must be one or more of {LABELINGS}, got {given!r}.")
+    names = tuple(sorted(map(str, set(labelings))))
+    edges = _check_bin_edges(params["bin_edges"])
+    max_atoms = _integer(params, "max_atoms", 1, MAX_FRAGMENT_ATOMS)
+    max_components = _integer(params, "max_components", 1, MAX_FRAGMENT_ATOMS)
+    return Fragments(
+        labelings=names,
+        bin_edges=tuple(edges.get(name, ()) for name in names),
+        hydrogens=check_flag(params, "hydrogens"),
+        min_atoms=_integer(params, "min_atoms", 1, max_atoms, " (max_atoms)"),
+        max_atoms=max_atoms,
+        min_components=_integer(params, "min_components", 1, max_components, " (max_components)"),
+        max_components=min(max_components, max_atoms),
+    )
+
+
+def check_weights(params: Mapping[str, Any]) -> Weights:
+    weights = Weights(
+        single_rule=_choice(params, "single_rule", ("fraction", "unweighted")),
+        mixture_rule=_choice(params, "mixture_rule", ("double_min", "product", "none")),
+        self_association=check_flag(params, "self_association"),
+        max_mix_components=_integer(params, "max_mix_components", 2, MAX_MIX_COMPONENTS),
+    )
+    needs_product = weights.self_association or weights.max_mix_components > 2
+    if needs_product and weights.mixture_rule != "product":
+        raise ValueError(
+            "self_association and max_mix_components above 2 need mixture_rule='product', got "
+            f"{weights.mixture_rule!r}."
+        )
+    return weights
+
+
+def check_flag(params: Mapping[str, Any], name: str) -> bool:
+    if not isinstance(params[name], bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {params[name]!r}.")
+    return bool(params[name])
+
+
+def fewest_rows(min_frequency: Any, n_rows: int) -> int:
+    """Turn a number or a share of the rows into a number."""
+    if _is_integer(min_frequency) and min_frequency >= 1:
+        return int(min_frequency)
+    if isinstance(min_frequency, float | np.floating) and 0 < min_frequency < 1:
+        return int(np.ceil(round(min_frequency * n_rows, 9)))
+    raise ValueError(
+        "min_frequency must be a whole number of rows from 1 up, or a share between 0 and 1, got "
+        f"{min_frequency!r}."
+    )
+
+
+def _check_bin_edges(given: Any) -> dict[str, tuple[float, ...]]:
+    if not (given is None or (isinstance(given, Mapping) and set(given) <= set(BIN_EDGES))):
+        raise ValueError(f"bin_edges must map some of {tuple(BIN_EDGES)} to edges, got {given!r}.")
+    checked = {}
+    for name, values in {**BIN_EDGES, **(given or {})}.items():
+        edges = np.atleast_1d(values)
+        if not (
+            edges.dtype.kind in "iuf"
+            and edges.ndim == 1
+            and 0 < len(edges) < len(ascii_uppercase)
+            and np.isfinite(edges).all()
+            and (edges[1:] > edges[:-1]).all()
+        ):
+            raise ValueError(
+                f"bin_edges[{name!r}] must be 1 to {len(ascii_uppercase) - 1} finite numbers in "
+                f"rising order, got {values!r}."
+            )
+        checked[name] = tuple(map(float, edges))
+    return checked
+
+
+def _is_integer(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _integer(params: Mapping[str, Any], name: str, low: int, high: int, why: str = "") -> int:
+    value = params[name]
+    if not (_is_integer(value) and low <= value <= high):
+        raise ValueError(f"{name} must be an integer from {low} to {high}{why}, got {value!r}.")
+    return int(value)
+
+
+def _choice(params: Mapping[str, Any], name: str, allowed: tuple[str, ...]) -> str:
+    if params[name] not in allowed:
+        raise ValueError(f"{name} must be one of {allowed}, got {params[name]!r}.")
+    return str(params[name])
