@@ -1,6 +1,6 @@
 """The parsed table: distinct compounds, and a sparse rows × compounds matrix of fractions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -103,6 +103,10 @@ class MixtureTable:
     def positions_in(self, compounds: NDArray[np.object_]) -> Indices:
         """Find each of this table's compounds among others; -1 where it is not there."""
         return pd.Index(compounds, dtype=object).get_indexer(self.compounds)
+
+    def holds(self, compounds: Sequence[str]) -> NDArray[np.bool_]:
+        """Mark the rows that hold any of these canonical SMILES."""
+        return self.fractions @ pd.Index(self.compounds, dtype=object).isin(compounds) > 0
 
     def novelty(self, training: "MixtureTable") -> NDArray[np.object_]:
         """Say of each row whether its mixture, or else all its compounds, are in `training`."""
