@@ -1,0 +1,200 @@
+"""GA-MLR: from a table of mixtures to a short linear equation."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.linear_model import LinearRegression
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from skmix.features import MixingRuleTransformer
+from skmix.mixtures import check_target, fit_table, set_mixture_tags
+from skmix.selection import GeneticSelector, RedundancyFilter
+from skmix.splitters import mixture_groups
+
+Array = NDArray[np.float64]
+
+
+class _Candidate(NamedTuple):
+    featurizer: Any
+    features: Any
+    filter: RedundancyFilter
+    selector: GeneticSelector
+
+
+class GAMLRRegressor(RegressorMixin, BaseEstimator):
+    """Least squares on a few mixture descriptors that a genetic algorithm selects.
+
+    This is the method of Pan et al. 2019 and Shen et al. 2019: featurize, drop redundant columns,
+    select, fit. It buys a readable equation. `MixtureRegressor` predicts better.
+
+    Parameters
+    ----------
+    featurizer : transformer or list of transformers, default=None
+        Turns X into numbers; None is ``MixingRuleTransformer()``. Of a list, the one with the
+        lowest inner error is taken, so that this choice too is repeated in every outer fold.
+    n_features_to_select : int or "auto", default="auto"
+        "auto" adds descriptors until one lowers the inner error by under 5 %.
+    cv : "loo", "points", "mixtures", "compounds", int or splitter, default="loo"
+        The inner folds that judge a subset. None of them needs `groups`.
+    max_vif : float, default=None
+        The largest variance inflation factor allowed in a subset.
+    max_correlation : float, default=0.9
+        Passed to `RedundancyFilter`, which never drops a condition.
+    fit_intercept : bool, default=True
+        False suits a deviation rule whose pure compounds must get exactly zero.
+    n_consensus : int, default=1
+        Predict the median of this many best subsets, at most 50. The equation is the best one's.
+    random_state : int, default=0
+
+    Attributes
+    ----------
+    equation_ : str
+        The fitted equation, in the descriptors' own units.
+    selected_names_ : list of str
+    coef_ : ndarray
+    intercept_ : float
+    featurizer_, filter_, selector_ : estimators
+        The fitted steps. ``selector_.cv_error_`` is optimistic, and no validation.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from skmix import MixingRuleTransformer
+    >>> table = pd.DataFrame({"a": [1, 2, 4], "b": [3, 9, 1]}, index=["CO", "CCO", "O"])
+    >>> X = [[s, "O", x, 1 - x] for s in ("CO", "CCO") for x in (0.2, 0.5, 0.8)]
+    >>> y = [7.8, 6.0, 4.2, 8.2, 7.0, 5.8]
+    >>> GAMLRRegressor(MixingRuleTransformer(descriptors=table)).fit(X, y).equation_
+    'y = 1 + 2 fmol_sum__a'
+    """
+
+    def __init__(
+        self,
+        featurizer: Any = None,
+        *,
+        n_features_to_select: int | str = "auto",
+        cv: Any = "loo",
+        max_vif: float | None = None,
+        max_correlation: float = 0.9,
+        fit_intercept: bool = True,
+        n_consensus: int = 1,
+        random_state: Any = 0,
+    ):
+        self.featurizer = featurizer
+        self.n_features_to_select = n_features_to_select
+        self.cv = cv
+        self.max_vif = max_vif
+        self.max_correlation = max_correlation
+        self.fit_intercept = fit_intercept
+        self.n_consensus = n_consensus
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Select descriptors and fit the equation."""
+        if self.n_consensus not in range(1, 51):
+            raise ValueError(f"n_consensus must be from 1 to 50, got {self.n_consensus!r}.")
+        table = fit_table(self, X)
+        self.target_name_ = str(getattr(y, "name", None) or "y")
+        y = check_target(y, len(table))
+        best = self._best_candidate(X, y, mixture_groups(table))
+        self.featurizer_, features, self.filter_, self.selector_ = best
+
+        filtered = self.filter_.get_support(indices=True)
+        self.subsets_ = filtered[self.selector_.best_subsets_[: self.n_consensus]]
+        fits = [self._least_squares(_dense(features[:, subset]), y) for subset in self.subsets_]
+        self.subset_coefs_ = np.array([coef for coef, _ in fits])
+        self.subset_intercepts_ = np.array([intercept for _, intercept in fits])
+        names = _feature_names(self.featurizer_, features.shape[1])
+        self.selected_names_: list[str] = [names[column] for column in self.subsets_[0]]
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """Evaluate the equation, or the median of the consensus."""
+        check_is_fitted(self)
+        columns = np.unique(self.subsets_)
+        weights = np.zeros((len(self.subsets_), len(columns)))
+        np.put_along_axis(weights, columns.searchsorted(self.subsets_), self.subset_coefs_, axis=1)
+        return np.median(self._columns(X, columns) @ weights.T + self.subset_intercepts_, axis=1)
+
+    def selected_features(self, X: Any) -> Array:
+        """Return the descriptors of the equation, in the order of `selected_names_`."""
+        check_is_fitted(self)
+        return self._columns(X, self.subsets_[0])
+
+    @property
+    def coef_(self) -> Array:
+        return self.subset_coefs_[0]
+
+    @property
+    def intercept_(self) -> float:
+        return float(self.subset_intercepts_[0])
+
+    @property
+    def equation_(self) -> str:
+        terms = "".join(
+            f" {'-' if coef < 0 else '+'} {abs(coef):.6g} {name}"
+            for coef, name in zip(self.coef_, self.selected_names_, strict=True)
+        )
+        return f"{self.target_name_} = {self.intercept_:.6g}{terms}"
+
+    def __sklearn_tags__(self) -> Tags:
+        return set_mixture_tags(super().__sklearn_tags__())
+
+    def _best_candidate(self, X: Any, y: Array, groups: NDArray[np.intp]) -> _Candidate:
+        given = MixingRuleTransformer() if self.featurizer is None else self.featurizer
+        best, refusal = None, ValueError("featurizer is an empty list.")
+        for featurizer in map(clone, given if isinstance(given, list | tuple) else [given]):
+            features = featurizer.fit_transform(X, y)
+            features = features.tocsc() if issparse(features) else np.asarray(features, dtype=float)
+            try:
+                candidate = self._select(featurizer, features, y, groups)
+            except ValueError as error:  # one rule may lack the rank that another has
+                refusal = error
+                continue
+            if best is None or candidate.selector.cv_error_ < best.selector.cv_error_ * (1 - 1e-9):
+                best = candidate
+        if best is None:
+            raise refusal
+        return best
+
+    def _select(self, featurizer: Any, features: Any, y: Array, groups: Any) -> _Candidate:
+        n_conditions = len(getattr(featurizer, "condition_names_", ()))
+        redundancy = RedundancyFilter(self.max_correlation, keep=list(range(-n_conditions, 0)))
+        selector = GeneticSelector(
+            self.n_features_to_select,
+            cv=self.cv,
+            max_vif=self.max_vif,
+            random_state=self.random_state,
+        )
+        # A plain slice, as scikit-learn's global output setting would refuse sparse features.
+        filtered = features[:, redundancy.fit(features).get_support(indices=True)]
+        selector.fit(filtered, y, groups=None if isinstance(self.cv, int) else groups)
+        return _Candidate(featurizer, features, redundancy, selector)
+
+    def _least_squares(self, features: Array, y: Array) -> tuple[Array, float]:
+        # Descriptors differ by many orders of magnitude, and the solver would drop the small ones.
+        scale = features.std(axis=0)
+        fit = LinearRegression(fit_intercept=self.fit_intercept).fit(features / scale, y)
+        return fit.coef_ / scale, float(fit.intercept_)
+
+    def _columns(self, X: Any, columns: NDArray[np.intp]) -> Array:
+        if hasattr(self.featurizer_, "transform_columns"):
+            return self.featurizer_.transform_columns(X, columns)
+        features = self.featurizer_.transform(X)
+        features = features.tocsc() if issparse(features) else np.asarray(features, dtype=float)
+        return _dense(features[:, columns])
+
+
+def _dense(features: Any) -> Array:
+    return features.toarray() if issparse(features) else features
+
+
+def _feature_names(featurizer: Any, n_columns: int) -> Sequence[str]:
+    try:
+        return featurizer.get_feature_names_out().tolist()
+    except AttributeError:
+        return [f"x{column}" for column in range(n_columns)]
