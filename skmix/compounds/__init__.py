@@ -2,6 +2,7 @@
 
 from skmix.compounds._cache import cached_map, clear_cache
 from skmix.compounds._descriptors import DESCRIPTOR_FAMILIES, CompoundDescriptors
+from skmix.compounds._environments import outlines
 from skmix.compounds._parsing import MAX_ATOMS, canonical_smiles
 from skmix.compounds._undefined import MissingCompoundError, UndefinedDescriptorWarning
 
@@ -14,4 +15,5 @@ __all__ = [
     "cached_map",
     "canonical_smiles",
     "clear_cache",
+    "outlines",
 ]

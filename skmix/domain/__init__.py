@@ -1,0 +1,29 @@
+"""Where a model can be trusted, and how far."""
+
+from skmix.domain._applicability import ApplicabilityDomain, HeldOut
+from skmix.domain._calibration import KIND_IN_WORDS, Calibration
+from skmix.domain._out_of_fold import (
+    SPLITS,
+    Progress,
+    Splits,
+    fit_on_rows,
+    over_folds,
+    run_tasks,
+    take_rows,
+)
+from skmix.domain._unwrap import unwrap
+
+__all__ = [
+    "KIND_IN_WORDS",
+    "SPLITS",
+    "ApplicabilityDomain",
+    "Calibration",
+    "HeldOut",
+    "Progress",
+    "Splits",
+    "fit_on_rows",
+    "over_folds",
+    "run_tasks",
+    "take_rows",
+    "unwrap",
+]

@@ -1,0 +1,69 @@
+"""Standardised residuals: the other axis of the Williams plot."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from skmix.domain._calibration import Calibration
+from skmix.metrics import Leverage, standard_error, standardized_residuals, studentized_residuals
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class TrainingResiduals:
+    """The cross-validated standardised residual of each training row.
+
+    A model has seen these rows, so their plain residuals are too small. They are recognised later
+    by their measured and predicted values.
+
+    Attributes
+    ----------
+    s : float
+        The residual standard deviation of a model judged by leverage; otherwise NaN.
+    """
+
+    observed: Array
+    predicted: Array
+    standardised: Array
+    s: float
+
+    @classmethod
+    def fit(
+        cls,
+        y: Array,
+        checked: pd.DataFrame,
+        reference: Any,
+        held_out: pd.DataFrame,
+        calibration: Calibration,
+    ) -> Self:
+        predicted = checked["prediction"].to_numpy()
+        if isinstance(reference, Leverage):
+            q, leverage = reference.rank, checked["remoteness"]
+            standardised = studentized_residuals(y - predicted, leverage, n_features=q)
+            return cls(y, predicted, standardised, standard_error(y, predicted, n_features=q))
+        standardised = np.full(len(y), np.nan)
+        if len(held_out):
+            rows = held_out.drop_duplicates("row")
+            residuals = (rows["observed"] - rows["prediction"]).to_numpy()
+            standardised[rows["row"]] = calibration.standardise(residuals, rows)
+        return cls(y, predicted, standardised, np.nan)
+
+    def standardise(self, y: Array, checked: pd.DataFrame, calibration: Calibration) -> Array:
+        predicted = checked["prediction"].to_numpy()
+        if np.isnan(self.s):
+            result = calibration.standardise(y - predicted, checked)
+        else:
+            result = standardized_residuals(y - predicted, checked["remoteness"], s=self.s)
+        known = pd.Series(self.standardised, _keys(self.observed, self.predicted))
+        known = known[~known.index.duplicated()]
+        position = known.index.get_indexer(_keys(y, predicted))
+        return np.where(position >= 0, known.to_numpy()[position], result)
+
+
+def _keys(observed: Array, predicted: Array) -> pd.Index:
+    # Single precision hides the last bits, which depend on the batch that a row is predicted in.
+    return pd.MultiIndex.from_arrays([observed, predicted.astype(np.float32)])
