@@ -7,3 +7,6 @@ from ._names import Compound as Compound
 from ._names import resolve as resolve
 from ._names import resolve_all as resolve_all
 from ._reader import read_mixtures as read_mixtures
+from ._atomic import replace_atomically as replace_atomically
+from ._model_file import SavedModel as SavedModel
+from ._model_file import load_saved as load_saved
