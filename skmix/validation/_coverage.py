@@ -14,7 +14,7 @@ ASSESSED = ["prediction", "lower", "upper", "leverage", "novelty", "in_domain", 
 
 
 def assess_by_other_folds(model: ApplicabilityDomain, held_out: pd.DataFrame) -> pd.DataFrame:
-    """Assess each fold with a calibration on the residuals of all other rows. Nothing is refitted."""
+    """Assess each fold, calibrating on the residuals of all other rows without refitting."""
     if not len(held_out):
         return pd.DataFrame(columns=KEYS + ASSESSED).astype({"in_domain": bool, "row": int})
     parts = []

@@ -21,7 +21,7 @@ _NO_PURE_VALUES = "Left out: it is fitted on the deviation from pure values, and
 
 
 def gamlr_with_rule(template: GAMLRRegressor, rule: str, pure_values: Any) -> Any:
-    """Put one mixing rule into GA-MLR; a deviation rule is fitted on y − Σ xᵢyᵢ, as in the paper."""
+    """Put one mixing rule into GA-MLR; a deviation rule is fitted on y − Σ xᵢyᵢ, as Pan does."""
     given = template.featurizer
     mixer = given[0] if isinstance(given, list | tuple) else given
     if not isinstance(mixer, MixingRuleTransformer):

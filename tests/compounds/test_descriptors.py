@@ -31,7 +31,7 @@ def test_default_descriptors_are_rdkits_2d_set():
 
 
 def test_pan_descriptors_of_propane_by_hand():
-    # Intrinsic states 2, 1.5, 2; a terminal atom gains (2 - 1.5)/2² and the middle loses twice that.
+    # Intrinsic states 2, 1.5, 2; each end gains (2 - 1.5)/2², and the middle loses both.
     row = describe(["estate", "pseudoconnectivity", "rotatable_bonds"], ["CCC"]).iloc[0]
     assert_allclose(row[["MAXDP", "MAXDN", "DELS", "RBN"]], [0.125, 0.25, 0.5, 0])
     assert_allclose(row[["Psi_i_0", "Psi_i_1"]], [2 / 2**0.5 + 1.5**-0.5, 2 / 3**0.5])
