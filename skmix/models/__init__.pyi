@@ -3,3 +3,4 @@ from ._deviation import DeviationRegressor as DeviationRegressor
 from ._gamlr import GAMLRRegressor as GAMLRRegressor
 from ._mixture_regressor import MixtureRegressor as MixtureRegressor
 from ._pan import PanLFLRegressor as PanLFLRegressor
+from ._pure_values import lift_pure_values as lift_pure_values

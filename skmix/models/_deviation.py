@@ -1,0 +1,77 @@
+"""Learn only what a blending rule gets wrong."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.utils import Tags
+
+from skmix.mixtures import MixtureTable, check_target, fit_table, fitted_table, set_mixture_tags
+from skmix.models._blending import BlendingRuleRegressor
+
+
+class DeviationRegressor(RegressorMixin, BaseEstimator):
+    """Fit a regressor to the deviation from a blending rule, and add the rule back.
+
+    Parameters
+    ----------
+    estimator : regressor
+        Takes the mixture table, and is fitted to y minus the baseline.
+    baseline : regressor
+        Usually a `BlendingRuleRegressor`. Here, its rule ``"liaw"`` accepts inerts such as water.
+
+    Attributes
+    ----------
+    estimator_, baseline_ : regressor
+        The fitted clones.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyRegressor
+    >>> rule = BlendingRuleRegressor("linear", pure_values={"CO": 10, "O": 20})
+    >>> model = DeviationRegressor(DummyRegressor(), rule).fit([["CO", "O", 0.5, 0.5]], [16])
+    >>> model.predict([["CO", "O", 0.2, 0.8]])
+    array([19.])
+    """
+
+    def __init__(self, estimator: Any, baseline: Any):
+        self.estimator = estimator
+        self.baseline = baseline
+
+    def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
+        """Fit the baseline, then the estimator, which also receives `fit_params`."""
+        for name, part in (("estimator", self.estimator), ("baseline", self.baseline)):
+            if not hasattr(part, "fit"):
+                raise ValueError(f"{name} must be a regressor, got {part!r}.")
+        table = fit_table(self, X)
+        measured = check_target(y, len(table))
+        self.baseline_ = clone(self.baseline)
+        if isinstance(self.baseline_, BlendingRuleRegressor):
+            self.baseline_._fit(table, y)
+        else:
+            self.baseline_.fit(X, y)
+        deviations = measured - self._baseline_values(X, table)
+        if (undefined := np.flatnonzero(~np.isfinite(deviations))).size:
+            raise ValueError(
+                f"Row {undefined[0]}: the baseline has no finite value, as when nearly all of a "
+                "blend is inert. Remove such rows, or choose another baseline."
+            )
+        self.estimator_ = clone(self.estimator).fit(X, deviations, **fit_params)
+        return self
+
+    def predict(self, X: Any, return_std: bool = False) -> Any:
+        """Predict each row; with `return_std`, also the estimator's own standard deviation."""
+        baseline = self._baseline_values(X, fitted_table(self, X))
+        if not return_std:
+            return baseline + self.estimator_.predict(X)
+        deviations, std = self.estimator_.predict(X, return_std=True)
+        return baseline + deviations, std
+
+    def __sklearn_tags__(self) -> Tags:
+        return set_mixture_tags(super().__sklearn_tags__())
+
+    def _baseline_values(self, X: Any, table: MixtureTable) -> NDArray[np.float64]:
+        if isinstance(self.baseline_, BlendingRuleRegressor):
+            return self.baseline_._blend(table)
+        return self.baseline_.predict(X)

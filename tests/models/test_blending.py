@@ -1,0 +1,202 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.optimize import brentq
+
+from skmix import BlendingRuleRegressor
+from skmix.compounds import MissingCompoundError
+from skmix.datasets import load_flash_point
+from skmix.models import lift_pure_values
+from tests.support import SOLVENTS, as_frame, mixture_rows, rewritten, run_mixture_checks
+
+LIMITS = {"C": 5.0, "CCC": 2.1}
+GAS = [["C", "CCC", 0.6, 0.4]]
+OCTANE, DECANE = "C" * 8, "C" * 10
+ANTOINE = {OCTANE: (9.05075, 1356.36, -63.515), DECANE: (9.06853, 1495.17, -79.292)}
+FLASH_POINTS = {OCTANE: 286.15, DECANE: 319.15}
+PURE = {smiles: 200.0 + 31 * k for k, smiles in enumerate(SOLVENTS)}
+CURVES = {smiles: (9, 1000 + 150 * k, -20 - 20 * k) for k, smiles in enumerate(SOLVENTS)}
+
+
+def blend(rule, X, pure_values=LIMITS, **options):
+    return BlendingRuleRegressor(rule, pure_values=pure_values, **options).fit(X).predict(X)
+
+
+def at_temperatures(rows):
+    return pd.DataFrame(rows, columns=["smiles_1", "smiles_2", "x_1", "temperature_K"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"), [("linear", 3.84), ("log", 3.534026), ("le_chatelier", 3.220859)]
+)
+@pytest.mark.parametrize(
+    "pure_values",
+    [
+        LIMITS,
+        pd.Series({"[CH4]": 5.0, "C(C)C": 2.1, "CCC": 2.1, "CC": np.nan}),
+        pd.DataFrame({"name": ["methane", "propane"], "LFL": [5.0, 2.1]}, index=["C", "CCC"]),
+    ],
+    ids=["dict", "series", "frame"],
+)
+def test_rules_give_the_values_worked_out_by_hand(rule, expected, pure_values):
+    assert_allclose(blend(rule, GAS, pure_values), [expected], atol=1e-6)
+
+
+def test_inerts_count_as_air_and_dilution_is_no_proof_of_safety():
+    X = [["C", "CCC", "N#N", 0.3, 0.2, 0.5], ["C", None, "N#N", 0.01, 0, 0.99]]
+    X += [[None, None, "N#N", 0, 0, 1]]
+    model = BlendingRuleRegressor("le_chatelier", pure_values=LIMITS, inerts=["N#N"]).fit(X)
+    assert_allclose(model.predict(X), [6.441718, 500, np.inf], atol=1e-6)
+    assert ["no proof" in reason for reason in model.outside_reasons(X)] == [False, True, True]
+
+
+def test_missing_value_is_named_and_never_taken_for_an_inert():
+    X = [["C", "N#N", 0.5, 0.5]]
+    model = BlendingRuleRegressor("le_chatelier", pure_values=LIMITS)
+    for call in (model.fit, lambda X: model.fit(GAS).predict(X)):
+        with pytest.raises(MissingCompoundError, match="no pure value for N#N") as caught:
+            call(X)
+        assert caught.value.compounds == ["N#N"]
+
+
+def test_liaw_for_octane_and_decane():
+    X = [[OCTANE, DECANE, x, 1 - x] for x in (0.5, 1, 0)]
+    predicted = blend("liaw", X, FLASH_POINTS, vapor_pressure=ANTOINE)
+    assert_allclose(predicted, [295.769, 286.15, 319.15], atol=5e-4)
+
+
+def test_ideal_liaw_for_ethanol_in_alkanes():
+    X = [["CCO", OCTANE, 0.5, 0.5], ["CCO", DECANE, 0.1, 0.9]]
+    curves = pd.DataFrame(ANTOINE | {"CCO": (10.33675, 1648.22, -42.232)}, index=[*"ABC"]).T
+    predicted = blend("liaw", X, FLASH_POINTS | {"CCO": 286.15}, vapor_pressure=curves)
+    assert_allclose(predicted, [286.15, 311.6], atol=0.05)
+
+
+@given(mixture_rows())
+def test_liaw_agrees_with_bracketing_each_row(rows):
+    def pressure(smiles, T):
+        a, b, c = CURVES[smiles]
+        return 10 ** (a - b / (T + c)) if -c < T else 0
+
+    def excess(T, row):
+        return sum(x * pressure(s, T) / pressure(s, PURE[s]) for s, x in row) - 1
+
+    expected = [brentq(excess, 190, 500, args=(row,)) for row in rows]
+    assert_allclose(blend("liaw", as_frame(rows), PURE, vapor_pressure=CURVES), expected)
+
+
+def test_liaw_recovers_the_steepness_that_made_the_data():
+    T = np.array([290.0, 300, 310])
+    light, heavy = (np.exp(17 * (1 - flash / T)) for flash in FLASH_POINTS.values())
+    X = [[OCTANE, DECANE, x, 1 - x] for x in (1 - heavy) / (light - heavy)]
+    model = BlendingRuleRegressor("liaw", pure_values=FLASH_POINTS).fit(X, T)
+    assert model.steepness_ == pytest.approx(17, rel=1e-4)
+    assert_allclose(model.predict(X * 6000), np.tile(T, 6000), atol=1e-3)
+
+
+def test_liaw_without_vapour_pressures_on_the_measured_flash_points():
+    X, y = load_flash_point(return_X_y=True)
+    errors = np.abs(BlendingRuleRegressor("liaw").fit(X, y).predict(X) - y)
+    assert round(errors.mean(), 1) == 2.5  # the pure rows, which are exact, included
+
+
+@given(mixture_rows(), st.integers(0, 99))
+def test_rules_are_ordered_and_blind_to_spelling_and_slots(rows, seed):
+    results = [blend(rule, as_frame(rows), PURE) for rule in ("le_chatelier", "log", "linear")]
+    assert (np.diff(results, axis=0) > -1e-9).all()
+    assert_allclose(blend("log", rewritten(rows, seed), PURE), results[1])
+
+
+def test_pure_rows_are_averaged_and_given_values_go_first(frame):
+    X = frame(
+        {
+            "smiles_1": ["C", "C", "CCC", "C"],
+            "smiles_2": ["", "", "", "CCC"],
+            "x_1": [1.0, 1.0, 1.0, 0.5],
+        }
+    )
+    y = [4, 6, 2, 99]
+    assert_allclose(BlendingRuleRegressor("linear").fit(X, y).predict(X), [5, 5, 2, 3.5])
+    model = BlendingRuleRegressor("linear", pure_values={"C": 10}).fit(X, y)
+    assert_allclose(model.predict(X), [10, 10, 2, 6])
+
+
+def test_pure_values_are_matched_on_conditions_or_refused():
+    X = at_temperatures([(s, None, 1, T) for s in ("O", "CO") for T in (298.15, 350)])
+    y = pd.Series([10, 20, 30, 60], name="viscosity")
+    lifted = lift_pure_values(X, y)
+    assert lifted.columns.tolist() == ["temperature_K", "viscosity"]
+    new = at_temperatures([("O", "CO", 0.5, 350), ("O", "CO", 0.5, 298)])
+    for model in (
+        BlendingRuleRegressor("linear").fit(X, y),
+        BlendingRuleRegressor("linear", pure_values=lifted).fit(new),
+        BlendingRuleRegressor("linear", pure_values=lifted.loc[["O"]]).fit(X, y),
+    ):
+        assert_allclose(model.predict(new), [40, 20])
+        with pytest.raises(MissingCompoundError, match=r"Row 1.*CO at temperature_K = 320"):
+            model.predict(new.assign(temperature_K=[350, 320]))
+
+
+def test_given_values_without_conditions_hold_at_any():
+    X = at_temperatures([("C", "CCC", 0.6, 300), ("C", "CCC", 0.6, 400)])
+    assert_allclose(blend("linear", X), 3.84)
+
+
+def test_nothing_is_lifted_from_blends():
+    assert lift_pure_values(GAS, [3]).empty
+    with pytest.raises(MissingCompoundError, match="C, CCC"):
+        BlendingRuleRegressor("linear").fit(at_temperatures([("C", "CCC", 0.6, 300)]), [3])
+
+
+@pytest.mark.parametrize(
+    ("rule", "X", "options", "message"),
+    [
+        ("harmonic", GAS, {}, "rule must be one of"),
+        ("linear", GAS, {"inerts": ["N#N"]}, "inerts are for"),
+        ("linear", GAS, {"vapor_pressure": ANTOINE}, "'liaw' only"),
+        ("linear", GAS, {"pure_values": [5, 2.1]}, "must be a dict"),
+        ("linear", GAS, {"pure_values": {"methane": 5}}, "indexed by SMILES"),
+        ("linear", GAS, {"pure_values": {"C": ">5"}}, "compound C: '>5'"),
+        ("linear", GAS, {"pure_values": LIMITS | {"[CH4]": 4.4}}, "differing values for C"),
+        ("linear", GAS, {"pure_values": pd.DataFrame({"a": LIMITS, "b": LIMITS})}, "one numeric"),
+        ("linear", GAS, {"pure_values": pd.DataFrame({"pressure": LIMITS})}, "but X does not"),
+        ("log", GAS, {"pure_values": {"C": 5, "CCC": -1}}, "positive values, but CCC"),
+        ("le_chatelier", GAS, {"inerts": ["C"]}, "both inerts and pure_values"),
+        ("le_chatelier", GAS, {"inerts": ["nitrogen"]}, "list of SMILES"),
+        ("le_chatelier", GAS, {"inerts": ["[O][O]"]}, "oxidiser"),
+        ("le_chatelier", [["C", "O=O", 0.5, 0.5]], {}, "oxidiser"),
+        (
+            "le_chatelier",
+            GAS,
+            {"pure_values": pd.Series(LIMITS, name="ufl_vol_pct"), "inerts": "N#N"},
+            "upper flammability limit",
+        ),
+        ("liaw", GAS, {}, "in kelvin"),
+    ],
+)
+def test_unsafe_or_unclear_arguments_are_refused(rule, X, options, message):
+    with pytest.raises(ValueError, match=message):
+        blend(rule, X, **options)
+
+
+@pytest.mark.parametrize(
+    ("other", "options", "message"),
+    [
+        ("O", {"inerts": ["O"], "vapor_pressure": ANTOINE}, "DeviationRegressor"),
+        (DECANE, {}, "needs vapor_pressure"),
+        (DECANE, {"vapor_pressure": {OCTANE: ANTOINE[OCTANE]}}, f"no entry for {DECANE}"),
+        (DECANE, {"vapor_pressure": {OCTANE: (6.9, 1356, 209.6)}}, "subtract 273.15"),
+        (DECANE, {"vapor_pressure": {OCTANE: 1400}}, "Antoine constants"),
+    ],
+)
+def test_liaw_refuses_water_and_unusable_vapour_pressures(other, options, message):
+    with pytest.raises(ValueError, match=message):
+        blend("liaw", [[OCTANE, other, 0.5, 0.5]], FLASH_POINTS, **options)
+
+
+@pytest.mark.parametrize(("rule", "curves"), [("le_chatelier", None), ("liaw", CURVES)])
+def test_scikit_learn_checks(rule, curves):
+    run_mixture_checks(BlendingRuleRegressor(rule, pure_values=PURE, vapor_pressure=curves))
