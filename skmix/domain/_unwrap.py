@@ -14,6 +14,7 @@ from skmix.mixtures import is_mixture_table
 
 # Where a fitted wrapper keeps the estimator that it hands X to, unchanged.
 _INNER = ("best_estimator_", "regressor_")
+_PARTS = (*_INNER, "featurizer_", "estimator_", "baseline_")
 
 
 def unwrap(estimator: Any) -> tuple[list[Any], Any]:
@@ -74,7 +75,7 @@ def reported_reasons(estimator: Any, X: Any) -> Iterator[NDArray[np.object_]]:
     else:
         parts = [part for _, part in getattr(estimator, "transformer_list", ())]
         parts += getattr(estimator, "named_estimators_", {}).values()
-        parts += [getattr(estimator, name, None) for name in (*_INNER, "featurizer_", "estimator_")]
+        parts += [getattr(estimator, name, None) for name in _PARTS]
         for part in parts:
             if hasattr(part, "fit"):
                 yield from reported_reasons(part, X)
