@@ -42,7 +42,9 @@ def moles_per_unit(
         return per_gram
     known = liquid_densities(smiles, densities)
     if missing := [text for text in smiles if text not in known]:
-        raise MissingCompoundError(f"{no_density(some_of(missing))}.", missing)
+        raise MissingCompoundError(
+            f"Volumes cannot be converted: {no_density(some_of(missing))}.", missing
+        )
     return per_gram * [known[text] for text in smiles]
 
 
@@ -86,7 +88,7 @@ def liquid_densities(
 
 def no_density(compounds: str) -> str:
     return (
-        f"The handbook has no density of {compounds} as a liquid at 20 °C: give it in g/mL "
+        f"the handbook has no density of {compounds} as a liquid at 20 °C; give it in g/mL "
         "(densities=, --densities), or for gases use the basis gas_volume"
     )
 

@@ -64,8 +64,8 @@ def find_name(name: str) -> Entry:
     if _MIXTURE.search(name):
         raise ValueError("names a mixture or a polymer; list its components, each with its amount")
     wanted = _CONVENTIONAL.get(name, name)
-    for database, spelling in itertools.product((_common, _complete), _spellings(wanted)):
-        if entry := database().search_name(spelling):
+    for spelling in _spellings(wanted):
+        if entry := _common().search_name(spelling) or _complete().search_name(spelling):
             if name in _CONVENTIONAL or spelling in (entry.common_name.lower(), entry.iupac_name):
                 return entry
             _refuse_isomers(spelling, entry)
@@ -122,6 +122,8 @@ def _spellings(name: str) -> Iterator[str]:
         yield f"iso{name[4:]}"
     elif re.fullmatch(r"n-[a-z]+ane", name) and "yl" not in name:
         yield name[2:]
+    elif re.fullmatch(r"(m?ethyl|propyl|butyl) [a-z]+(eate|enate|itate|arate)", name):
+        yield name.replace(" ", "")  # some fatty esters are filed only in this way
 
 
 def _refuse_isomers(name: str, entry: Entry) -> None:

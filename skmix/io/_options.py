@@ -1,4 +1,90 @@
-"""How a file is read."""
+"""How a file is to be read, and the record of how one was. Nothing heavy is imported here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 KINDS = ("smiles", "name", "cas", "inchi")
 BASES = ("mole", "mass", "liquid_volume", "gas_volume")
+AMOUNTS = ("fraction", "percent", "parts")
+LAYOUTS = ("slots", "long", "wide")
+DECIMAL_MARKS = (".", ",")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Every option of `read_mixtures`, where each is described, as plain values.
+
+    `Sheet.options` is one of these with all that the reader found out filled in. Model files keep
+    it, and `for_prediction` turns it into the options for new files.
+
+    Attributes
+    ----------
+    training : ReadOptions or None
+        The record of the training file, which settles what a new file leaves open.
+    """
+
+    target: str | None = None
+    components: tuple[str, ...] | None = None
+    fractions: tuple[str | None, ...] | None = None
+    conditions: tuple[str, ...] | None = None
+    basis: str | None = None
+    amounts: str | None = None
+    layout: str | None = None
+    mixture_id: str | None = None
+    kind: str | None = None
+    names: Mapping[str, str] | str | None = None
+    densities: Mapping[str, float] | str | None = None
+    ignore: tuple[str, ...] | None = None
+    skip_text_targets: bool = False
+    sheet: str | None = None
+    header_row: int | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    training: ReadOptions | None = None
+
+    def __post_init__(self) -> None:
+        choices = {
+            "basis": BASES,
+            "amounts": AMOUNTS,
+            "layout": LAYOUTS,
+            "kind": KINDS,
+            "decimal": DECIMAL_MARKS,
+        }
+        for name, allowed in choices.items():
+            if (value := getattr(self, name)) not in (None, *allowed):
+                raise ValueError(f"{name} must be one of {allowed}, got {value!r}.")
+        if self.separator is not None and len(self.separator) != 1:
+            raise ValueError(f"separator must be one character, got {self.separator!r}.")
+        for name in ("components", "fractions", "conditions", "ignore"):
+            if (value := getattr(self, name)) is not None:
+                headers = [value] if isinstance(value, str) else value
+                plain = tuple(None if header is None else str(header) for header in headers)
+                object.__setattr__(self, name, plain or None)
+
+    def for_prediction(self, overrides: ReadOptions | None = None) -> ReadOptions:
+        """Return the options that read a new file in the way that this record describes.
+
+        The new file needs no target and the same conditions. Where it has the recorded headers,
+        they mean what they meant; other headers speak for themselves. `overrides` goes first.
+
+        Examples
+        --------
+        >>> ReadOptions(target="FP", basis="mass").for_prediction().training.basis
+        'mass'
+        """
+        return replace(overrides or ReadOptions(), training=self)
+
+
+def option(name: str, value: object = None) -> str:
+    """Name an option for users of both Python and the command line.
+
+    >>> option("basis", "mass")
+    "(basis='mass', --basis mass)"
+    """
+    flag = "--condition" if name == "conditions" else f"--{name.replace('_', '-')}"
+    if value is None or value is True:
+        return f"({name}={value or ''}, {flag})"
+    return f"({name}={value!r}, {flag} {value})"

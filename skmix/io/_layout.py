@@ -1,0 +1,330 @@
+"""Which columns hold the compounds and their amounts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+from skmix._text import counted, some_of
+from skmix.io import _headers
+from skmix.io._columns import Column
+from skmix.io._headers import Amount, Identifier
+from skmix.io._names import NameTable, kind_of
+from skmix.io._options import ReadOptions, option
+from skmix.io._table import Table
+from skmix.io._wide import compound_columns
+from skmix.mixtures import MAX_SLOTS
+
+Role = TypeVar("Role", Identifier, Amount)
+_KIND_ORDER = ("smiles", "inchi", "cas", "", "name")
+_BASIS_ORDER = ("mole", "x", "mass", "liquid_volume", "gas_volume", "volume", "")
+_SAY_WHOSE = (
+    "Name the amounts slot by slot, with the remainder as None or rest "
+    "(fractions=[COLUMN, None], --fractions COLUMN rest)."
+)
+
+
+class Slot(NamedTuple):
+    """A column of compounds, or one compound named by a header, with its column of amounts.
+
+    Without `amounts` it takes the remainder. `aliases` holds the user's names for the compounds.
+    """
+
+    compounds: Column | str
+    amounts: Column | None
+    aliases: Column | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The slots of a table; in the long layout one slot, and the column that groups its lines."""
+
+    slots: list[Slot]
+    mixture_id: Column | None = None
+    header_kind: str | None = None
+
+    @property
+    def name(self) -> str:
+        return "wide" if self.header_kind else "long" if self.mixture_id else "slots"
+
+    @property
+    def components(self) -> list[Column]:
+        return [slot.compounds for slot in self.slots if isinstance(slot.compounds, Column)]
+
+    @property
+    def fractions(self) -> list[Column]:
+        return [slot.amounts for slot in self.slots if slot.amounts]
+
+    @property
+    def columns(self) -> list[Column]:
+        others = [self.mixture_id, *(slot.aliases for slot in self.slots)]
+        return [*self.components, *self.fractions, *filter(None, others)]
+
+
+def find_layout(table: Table, free: list[Column], options: ReadOptions, names: NameTable) -> Layout:
+    """Find the layout among the `free` columns: as named, as in training, or as recognised."""
+    finder = _Finder(table, free, options, names)
+    recorded = _recorded_layout(table, free, options, names)
+    layout = finder.find() if recorded is None else finder.extend(recorded)
+    if len(layout.slots) > MAX_SLOTS:
+        raise ValueError(f"The table is over the limit of {MAX_SLOTS:,} components.")
+    return layout
+
+
+def _recorded_layout(
+    table: Table, free: list[Column], options: ReadOptions, names: NameTable
+) -> Layout | None:
+    """Return the layout of the training file, if this file has all of its columns."""
+    saved = options.training
+    if not saved or not saved.components or options.components or options.fractions:
+        return None
+    headers = filter(None, (*saved.components, *(saved.fractions or ()), saved.mixture_id))
+    if options.layout or options.mixture_id or any(table.get(h) not in free for h in headers):
+        return None
+    if not any(saved.fractions or ()):  # pure compounds say nothing of how blends are written
+        return None
+    return _Finder(table, free, replace(saved, kind=options.kind), names).find()
+
+
+class _Finder:
+    def __init__(
+        self, table: Table, free: list[Column], options: ReadOptions, names: NameTable
+    ) -> None:
+        self.table, self.free, self.options, self.names = table, free, options, names
+        saved = options.training or ReadOptions()
+        self.identifiers = _roles(
+            [column for column in free if not column.holds_numbers],
+            _headers.as_identifier,
+            saved.components,
+            Identifier(None, ""),
+        )
+        self.amounts = _roles(
+            [column for column in free if column not in self.identifiers],
+            _headers.as_amount,
+            saved.fractions,
+            Amount(None, "", ""),
+        )
+
+    def find(self) -> Layout:
+        options = self.options
+        compounds = {} if options.layout == "wide" else self._compounds()
+        if wide := self._wide(compounds):
+            return wide
+        if not compounds:
+            raise ValueError(
+                f"No column of compounds was found. {self.table.listing()} Give each component "
+                "its own column, headed like 'Component 1' and 'Component 2' (split any cell that "
+                f"holds several), or name the columns {option('components')}."
+            )
+        amounts = self._named_amounts(compounds) if options.fractions else self._amounts(compounds)
+        slots = [
+            Slot(column, amounts.get(slot), self._aliases(column))
+            for slot, column in compounds.items()
+        ]
+        if len(open_ended := [slot.compounds for slot in slots if not slot.amounts]) > 1:
+            raise ValueError(
+                f"There are no amounts for {some_of(open_ended)}, and only one component can take "
+                f"the remainder. {self.table.listing()} {_SAY_WHOSE}"
+            )
+        return Layout(slots, self._mixture_id(slots))
+
+    def extend(self, recorded: Layout) -> Layout:
+        """Keep the recorded slots, and add those of a file with more components."""
+        known = {self.identifiers[c].slot for c in recorded.components if c in self.identifiers}
+        ignored = self.options.training.ignore or () if self.options.training else ()
+        more = [
+            column
+            for column, role in (self.identifiers | self.amounts).items()
+            if role.slot not in {None, *known} or column.label != column.header
+            if column not in recorded.columns and column.label not in ignored
+            if not column.is_blank.all()
+        ]
+        if not more and all(slot.amounts for slot in recorded.slots):
+            return recorded
+        try:
+            found = self.find()
+        except ValueError:
+            found = None
+        if (
+            found
+            and len(found.slots) >= len(recorded.slots)
+            and all(
+                old.compounds is new.compounds and old.amounts in (None, new.amounts)
+                for old, new in zip(recorded.slots, found.slots, strict=False)
+            )
+        ):
+            return found
+        if more:
+            raise ValueError(
+                f"The training file had no {some_of(more)}. Name the columns of compounds "
+                f"{option('components')} and of amounts {option('fractions')}."
+            )
+        return recorded
+
+    def _compounds(self) -> dict[int, Column]:
+        if self.options.components:
+            named = [self.table.find(name, "compounds") for name in self.options.components]
+            slots = [_headers.slot_and_stem(column.header)[0] for column in named]
+            if None in slots or len(set(slots)) < len(slots):
+                return dict(enumerate(named, 1))
+            return {slot or 0: column for slot, column in zip(slots, named, strict=True)}
+        groups, unnumbered = defaultdict[int, list[Column]](list), list[Column]()
+        for column, role in self.identifiers.items():
+            (unnumbered if role.slot is None else groups[role.slot]).append(column)
+        if groups:
+            return {slot: self._best(groups[slot], numbered=True)[0] for slot in sorted(groups)}
+        if not unnumbered or all(self.identifiers[c].kind == "name" for c in unnumbered):
+            unnumbered = self._holding_structures() or unnumbered
+        return dict(enumerate(self._best(unnumbered, numbered=False), 1)) if unnumbered else {}
+
+    def _best(self, columns: list[Column], *, numbered: bool) -> list[Column]:
+        """Of columns that name the same compounds, prefer structures to names."""
+
+        def rank(column: Column) -> tuple[bool, bool, int]:
+            kind = self.identifiers.get(column, Identifier(None, "")).kind
+            unwanted = bool(self.options.kind) and (kind or "name") != self.options.kind
+            return bool(column.is_blank.all()), unwanted, _KIND_ORDER.index(kind)
+
+        best = [column for column in columns if rank(column) == min(map(rank, columns))]
+        if numbered and len(best) > 1:
+            raise ValueError(f"{some_of(best)} claim one slot. Name them {option('components')}.")
+        return best
+
+    def _holding_structures(self) -> list[Column]:
+        return [
+            column
+            for column in self.free
+            if not column.holds_numbers and not _headers.mixture_id_rank(column.header)
+            if kind_of(column.sample(), NameTable()) in ("smiles", "inchi", "cas")
+        ]
+
+    def _aliases(self, compounds: Column) -> Column | None:
+        if not (role := self.identifiers.get(compounds)) or role.kind in ("", "name"):
+            return None
+        beside = [
+            column
+            for column, other in self.identifiers.items()
+            if other.slot == role.slot and other.kind in ("", "name")
+        ]
+        return beside[0] if len(beside) == 1 else None
+
+    def _named_amounts(self, compounds: dict[int, Column]) -> dict[int, Column]:
+        named = self.options.fractions or ()
+        if len(compounds) - len(named) not in (0, 1):
+            raise ValueError(
+                f"{counted(len(named), 'amount')} cannot go with the compounds in "
+                f"{some_of(compounds.values())}. {_SAY_WHOSE}"
+            )
+        pairs = zip(compounds, named, strict=False)
+        return {slot: self.table.find(name, "amounts") for slot, name in pairs if name is not None}
+
+    def _amounts(self, compounds: dict[int, Column]) -> dict[int, Column]:
+        roles = {c: role for c, role in self.amounts.items() if role.slot is not None}
+        if not self.options.components and (
+            extra := [
+                c for c, role in roles.items() if role.slot not in compounds and c.holds_numbers
+            ]
+        ):
+            raise ValueError(
+                f"There is no column of compounds for the amounts in {some_of(extra)}. "
+                f"{self.table.listing()} Name the compounds' columns {option('components')}."
+            )
+        if not roles:
+            return self._unnumbered_amounts(compounds)
+        roles = {column: role for column, role in roles.items() if role.slot in compounds}
+        chosen = self._one_basis(roles) if roles else []
+        amounts = {roles[column].slot or 0: column for column in chosen}
+        if len(amounts) < len(chosen) or {role.slot for role in roles.values()} - set(amounts):
+            raise ValueError(
+                f"The amounts in {some_of(roles, limit=10)} are not one column for each component, "
+                f"all on one basis. {_SAY_WHOSE}"
+            )
+        return amounts
+
+    def _unnumbered_amounts(self, compounds: dict[int, Column]) -> dict[int, Column]:
+        chosen = self._one_basis(self.amounts) if self.amounts else []
+        repeated = len({column.header for column in chosen}) == 1
+        if chosen and not (repeated and len(chosen) == len(compounds)):
+            raise ValueError(
+                f"{some_of(chosen)} does not say whose amount it holds: the compounds are in "
+                f"{some_of(compounds.values())}. {_SAY_WHOSE}"
+            )
+        return dict(zip(compounds, chosen, strict=False))
+
+    def _one_basis(self, roles: dict[Column, Amount]) -> list[Column]:
+        """Of amounts given on several bases, take the one asked for, or else the plainest."""
+        groups = defaultdict(list)
+        for column, role in roles.items():
+            groups["mole" if role.basis == "x" else role.basis].append(column)
+
+        def rank(basis: str) -> tuple[bool, bool, int]:
+            asked = bool(basis) and (self.options.basis or "").endswith(basis)
+            empty = not any(column.holds_numbers for column in groups[basis])
+            return empty, not asked, _BASIS_ORDER.index(basis)
+
+        return groups[min(groups, key=rank)]
+
+    def _mixture_id(self, slots: list[Slot]) -> Column | None:
+        options = self.options
+        can_be_long = len(slots) == 1 and slots[0].amounts is not None
+        if (options.mixture_id or options.layout == "long") and not can_be_long:
+            raise ValueError("The long layout has one column of compounds and one of amounts.")
+        if options.mixture_id:
+            return self.table.find(options.mixture_id, "the mixture id")
+        if not can_be_long or options.layout == "slots":
+            return None
+        ranks = {column: _headers.mixture_id_rank(column.header) for column in self.free}
+        best = [c for c, rank in ranks.items() if rank == max(1, *ranks.values())]
+        best = [column for column in best if not column.is_blank.all()]
+        if best:  # ids of lines, where there are any, are more numerous than ids of mixtures
+            return min(best, key=lambda column: len(column.texts))
+        if options.layout == "long":
+            raise ValueError(f"Name the column that tells mixtures apart {option('mixture_id')}.")
+        return None
+
+    def _wide(self, compounds: dict[int, Column]) -> Layout | None:
+        options = self.options
+        if options.components or options.mixture_id or options.layout in ("slots", "long"):
+            return None
+        only_labels = all(self.identifiers.get(c) == (None, "name") for c in compounds.values())
+        if len(compounds) > 1 or (compounds and self.amounts):
+            return None
+        if options.fractions:
+            if not only_labels or (compounds and len(options.fractions) == 1):
+                return None
+            candidates = [self.table.find(name or "", "amounts") for name in options.fractions]
+        else:
+            candidates = [c for c in self.free if c.header and not _headers.as_amount(c.header)]
+        if not only_labels:  # pure compounds, unless a header such as "ethanol wt%" says otherwise
+            candidates = [c for c in candidates if _headers.as_compound(c.header)[1]]
+        kind, found = compound_columns(self.table, candidates, options, self.names)
+        if found and not only_labels:
+            raise ValueError(
+                f"Compounds stand both in the column {some_of(compounds.values())} and in the "
+                f"header {some_of(found)}. Give every component its own columns of compounds and "
+                "amounts, or its own header."
+            )
+        return (
+            Layout([Slot(text, c) for c, text in found.items()], header_kind=kind)
+            if found
+            else None
+        )
+
+
+def _roles(
+    columns: Iterable[Column],
+    recognise: Callable[[str], Role | None],
+    recorded: Sequence[str | None] | None,
+    plain: Role,
+) -> dict[Column, Role]:
+    """Recognise headers, also those that differ from a recorded one only in their number."""
+    taught = [_headers.slot_and_stem(header) for header in recorded or () if header]
+    stems = {stem for slot, stem in taught if slot is not None}
+    roles = {}
+    for column in columns:
+        slot, stem = _headers.slot_and_stem(column.header)
+        if role := recognise(column.header):
+            roles[column] = role
+        elif slot is not None and stem in stems:
+            roles[column] = plain._replace(slot=slot)
+    return roles
