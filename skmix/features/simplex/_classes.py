@@ -1,5 +1,6 @@
 """Sort labelled sets of atoms into classes by integer codes, and spell each class once."""
 
+from collections.abc import Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ from scipy.sparse import csr_array
 
 from skmix.features.simplex._arrays import Ints, Texts, number, row_entries, slices
 from skmix.features.simplex._graph import Graph, TooManySetsError
-from skmix.features.simplex._labels import Labels
+from skmix.features.simplex._labels import Labels, bond_orders, read_molecule
+from skmix.features.simplex._options import Fragments
 from skmix.features.simplex._spelling import spell
 
 _N_BOND_CODES = 5
@@ -36,7 +38,20 @@ class Classes(NamedTuple):
     spelled: Spelled
 
 
-def classify(graph: Graph, labels: Labels, levels: list[Ints]) -> Classes:
+def classify_compounds(
+    compounds: Sequence[str], fragments: Fragments
+) -> tuple[Graph, list[Ints], Classes]:
+    """List sets of atoms by size, and classify them.
+
+    Only connected sets are listed, unless fragments of more than two pieces are wanted.
+    """
+    molecules = [read_molecule(smiles, fragments.hydrogens) for smiles in compounds]
+    graph = Graph([bond_orders(molecule, fragments.hydrogens) for molecule in molecules])
+    levels = graph.atom_sets(fragments.max_atoms, connected=fragments.max_components <= 2)
+    return graph, levels, _classify(graph, Labels(molecules, fragments), levels)
+
+
+def _classify(graph: Graph, labels: Labels, levels: list[Ints]) -> Classes:
     """Classify the sets of all sizes, taken in one run, under all labelings."""
     width, n_sets = len(levels), sum(map(len, levels))
     pairs = list(combinations(range(width), 2))
@@ -90,7 +105,7 @@ def _order_weights(width: int) -> np.ndarray:
 def _canonical(
     types: Ints, bonds: Ints, padding: int, weights: np.ndarray
 ) -> tuple[Ints, Ints, tuple[Ints, Ints]]:
-    """Number the classes. A class is a multiset of types, and a pattern of their ranks and bonds."""
+    """Number the classes. Each is a multiset of types, with a pattern of ranks and bonds."""
     width = types.shape[1]
     ranks = sum(types > column[:, None] for column in types.T)
     digits = np.column_stack([np.where(types == padding, width, ranks), bonds])

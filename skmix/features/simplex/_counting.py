@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from rdkit import Chem
 from scipy.sparse import csr_array, hstack
 
 from skmix.compounds import cached_map
@@ -20,9 +19,8 @@ from skmix.features.simplex._arrays import (
     slices,
     text_order,
 )
-from skmix.features.simplex._classes import Classes, Spelled, classify
+from skmix.features.simplex._classes import Classes, Spelled, classify_compounds
 from skmix.features.simplex._graph import Graph, TooManySetsError
-from skmix.features.simplex._labels import Labels, read_molecule
 from skmix.features.simplex._options import MAX_FRAGMENT_ATOMS, Fragments
 from skmix.features.simplex._spelling import name_prefix
 
@@ -102,7 +100,7 @@ def _stack(names: Sequence[Texts], counts: Sequence[Floats]) -> Counts:
 def _count_new(compounds: list[str], fragments: Fragments) -> list[tuple[Any, ...]]:
     # The largest go first, so that one which must be refused is met at once.
     queue = sorted(compounds, key=len, reverse=True)
-    records = {}
+    records: dict[str, tuple[Any, ...]] = {}
     for batch in slices(np.array(list(map(len, queue))), _CHARACTERS_AT_ONCE):
         records.update(zip(queue[batch], _count_or_split(queue[batch], fragments), strict=True))
     return [records[smiles] for smiles in compounds]
@@ -140,14 +138,7 @@ def _unstack(counts: Counts) -> Iterator[tuple[Texts, Floats]]:
 
 
 def _count(compounds: list[str], fragments: Fragments) -> tuple[Counts, Counts]:
-    molecules = [read_molecule(smiles, fragments.hydrogens) for smiles in compounds]
-    graph = Graph(
-        molecules
-        if fragments.hydrogens
-        else [Chem.RemoveAllHs(m, sanitize=False) for m in molecules]
-    )
-    levels = graph.atom_sets(fragments.max_atoms, connected=fragments.max_components <= 2)
-    classes = classify(graph, Labels(molecules, fragments), levels)
+    graph, levels, classes = classify_compounds(compounds, fragments)
     spelled = classes.spelled
 
     owners = np.tile(graph.molecule[np.concatenate([s[:, 0] for s in levels])], len(classes.of_set))

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from rdkit import Chem
 
-from skmix.features.simplex._arrays import Ints, expand, row_entries
+from skmix.features.simplex._arrays import Floats, Ints, expand, row_entries
 
 MAX_SETS = 4_000_000
 # Indexed by twice the bond order: single and dative 1, double 2, triple 3, aromatic 4.
@@ -19,14 +18,8 @@ class TooManySetsError(Exception):
 class Graph:
     """The atoms of several molecules, numbered in one run, and the bonds between them."""
 
-    def __init__(self, molecules: Sequence[Chem.Mol]):
-        sizes = np.array([molecule.GetNumAtoms() for molecule in molecules])
-        orders = [
-            Chem.GetAdjacencyMatrix(molecule, useBO=True).ravel()
-            for molecule, size in zip(molecules, sizes, strict=True)
-            if size
-        ]
-        self.n_molecules = len(molecules)
+    def __init__(self, bond_orders: Sequence[Floats]):
+        sizes = np.array([len(matrix) for matrix in bond_orders])
         self.largest = int(sizes.max(initial=1))
         self.molecule = np.repeat(np.arange(len(sizes)), sizes)
         self._stop = np.cumsum(sizes)[self.molecule]
@@ -34,7 +27,7 @@ class Graph:
         row_starts = np.cumsum(widths) - widths
         self._row = row_starts - (self._stop - widths)
 
-        flat = np.concatenate([[], *orders])
+        flat = np.concatenate(bond_orders, axis=None)
         cells = np.flatnonzero(flat)
         first = np.searchsorted(row_starts, cells, side="right") - 1
         second = cells - self._row[first]
@@ -49,6 +42,9 @@ class Graph:
     def bonds(self, first: Ints, second: Ints) -> Ints:
         """Return the bond codes of pairs of atoms, each pair from one molecule; 0 is no bond."""
         return self._codes[self._row[first] + second]
+
+    def neighbours(self, atoms: Ints) -> list[int]:
+        return self._neighbours[row_entries(self._indptr, atoms)[1]].tolist()
 
     def keys(self, sets: Ints) -> Ints:
         """Pack sorted sets of one size into integers that sort as the sets do."""

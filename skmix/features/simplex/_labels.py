@@ -1,11 +1,12 @@
 """Molecules from SMILES, and the label of each atom under each labeling."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from string import ascii_uppercase
 
 import numpy as np
-from rdkit import Chem, rdBase
+from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors, rdPartialCharges
 
 from skmix.features.simplex._arrays import Floats, Ints
@@ -18,14 +19,34 @@ _EVERY_MATCH = 10**6
 
 
 def read_molecule(smiles: str, hydrogens: bool) -> Chem.Mol:
-    """Return a molecule in which either every hydrogen is an atom, or none is."""
+    """Read a canonical SMILES.
+
+    Charges and Crippen values of heavy atoms are the same whether hydrogens are atoms or not, so
+    they are added only to be counted.
+    """
     if "$" in smiles or "~" in smiles:
         raise ValueError(
             f"{smiles!r} has a bond that simplexes have no name for. They know single, dative, "
             "double, triple and aromatic bonds."
         )
-    with rdBase.BlockLogs():
-        return Chem.AddHs(Chem.MolFromSmiles(smiles))
+    # In two steps, RDKit skips its perception of stereochemistry, a third of the work.
+    molecule = Chem.MolFromSmiles(smiles, sanitize=False)
+    Chem.SanitizeMol(molecule)
+    return Chem.AddHs(molecule) if hydrogens else molecule
+
+
+def counted_atoms(molecule: Chem.Mol, hydrogens: bool) -> Sequence[int]:
+    """List the atoms that fragments are made of. Isotopes and H2 keep hydrogens in a SMILES."""
+    atoms = range(molecule.GetNumAtoms())
+    if hydrogens or molecule.GetNumHeavyAtoms() == len(atoms):
+        return atoms
+    return [k for k in atoms if molecule.GetAtomWithIdx(k).GetAtomicNum() != 1]
+
+
+def bond_orders(molecule: Chem.Mol, hydrogens: bool) -> Floats:
+    matrix = Chem.GetAdjacencyMatrix(molecule, useBO=True)
+    atoms = counted_atoms(molecule, hydrogens)
+    return matrix if len(atoms) == len(matrix) else matrix[np.ix_(atoms, atoms)]
 
 
 class Labels:
@@ -61,8 +82,12 @@ class Labels:
 class _Atoms:
     def __init__(self, molecules: Sequence[Chem.Mol]):
         self.molecules = molecules
-        self.atoms = [m.GetAtomWithIdx(i) for m in molecules for i in range(m.GetNumAtoms())]
-        self.elements = np.array([atom.GetAtomicNum() for atom in self.atoms], dtype=np.intp)
+        self.elements = np.fromiter(map(Chem.Atom.GetAtomicNum, self), dtype=np.intp)
+
+    def __iter__(self) -> Iterator[Chem.Atom]:
+        # Several times quicker than GetAtoms.
+        for molecule in self.molecules:
+            yield from map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))
 
     def labels(self, labeling: str, edges: Sequence[float]) -> tuple[list[str], Ints]:
         if labeling == "none":
@@ -88,9 +113,9 @@ class _Atoms:
     def charges(self) -> Floats:
         for molecule in self.molecules:
             rdPartialCharges.ComputeGasteigerCharges(molecule)
-        return np.round([atom.GetDoubleProp("_GasteigerCharge") for atom in self.atoms], 2)
+        return np.round([atom.GetDoubleProp("_GasteigerCharge") for atom in self], 2)
 
     @cached_property
     def crippen(self) -> Floats:
-        pairs = [p for m in self.molecules for p in rdMolDescriptors._CalcCrippenContribs(m)]
-        return np.array(pairs).reshape(-1, 2).T
+        pairs = chain.from_iterable(map(rdMolDescriptors._CalcCrippenContribs, self.molecules))
+        return np.fromiter(chain.from_iterable(pairs), dtype=np.float64).reshape(-1, 2).T

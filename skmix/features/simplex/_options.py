@@ -1,5 +1,6 @@
 """The checked options of a simplex transformer."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
@@ -85,7 +86,7 @@ def fewest_rows(min_frequency: Any, n_rows: int) -> int:
     if _is_integer(min_frequency) and min_frequency >= 1:
         return int(min_frequency)
     if isinstance(min_frequency, float | np.floating) and 0 < min_frequency < 1:
-        return int(np.ceil(round(min_frequency * n_rows, 9)))
+        return math.ceil(round(float(min_frequency) * n_rows, 9))
     raise ValueError(
         "min_frequency must be a whole number of rows from 1 up, or a share between 0 and 1, got "
         f"{min_frequency!r}."

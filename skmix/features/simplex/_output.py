@@ -15,8 +15,8 @@ def dense_matrix(mixtures: Mixtures, vocabulary: Vocabulary, conditions: Floats)
     n_rows, width = len(conditions), len(vocabulary.names)
     if n_rows * width > MAX_DENSE_VALUES:
         raise ValueError(
-            f"{n_rows:,} rows of {width:,} simplexes would take {n_rows * width * 8e-9:.1f} GB, and "
-            f"the limit for a dense matrix is {MAX_DENSE_VALUES * 8e-9:g} GB. Set "
+            f"{n_rows:,} rows of {width:,} simplexes would take {n_rows * width * 8e-9:.1f} GB, "
+            f"and the limit for a dense matrix is {MAX_DENSE_VALUES * 8e-9:g} GB. Set "
             "sparse_output=True, raise min_frequency, or use fewer labelings."
         )
     result = np.empty((n_rows, width + conditions.shape[1]))
@@ -52,7 +52,7 @@ def sparse_matrix(mixtures: Mixtures, vocabulary: Vocabulary, conditions: Floats
 def _check_sparse_size(mixtures: Mixtures, vocabulary: Vocabulary, n_rows: int) -> None:
     sample = np.linspace(0, n_rows - 1, _SAMPLED_ROWS).astype(np.intp)
     n_values = (
-        sum(block.nnz for block in mixtures.blocks(vocabulary, sample)) * n_rows / len(sample)
+        sum(block.nnz for block in mixtures.blocks(vocabulary, rows=sample)) * n_rows / len(sample)
     )
     if n_values > MAX_SPARSE_VALUES:
         raise ValueError(

@@ -92,44 +92,32 @@ class Mixtures:
         pieces = self.pieces.matrix
         met = ((together.tocsr() @ pieces[:, small]).T.tocsr() @ pieces).tocoo()
         first, second = small[met.row], met.col
-        return np.column_stack([first, second])[self.can_pair(first, second)]
-
-    def can_pair(self, first: Ints, second: Ints) -> Ints:
-        labeling, size, _ = self.spelled
         total = size[first] + size[second]
-        in_range = (self.fragments.min_atoms <= total) & (total <= self.fragments.max_atoms)
-        return in_range & (first <= second) & (labeling[first] == labeling[second])
+        fits = (self.fragments.min_atoms <= total) & (total <= self.fragments.max_atoms)
+        fits &= (first <= second) & (labeling[first] == labeling[second])
+        return np.column_stack([first[fits], second[fits]])
 
-    def blocks(self, vocabulary: Vocabulary, rows: Ints | None = None) -> Iterator[csr_array]:
-        """Yield the values of the rows in order, some at a time, with unsorted indices."""
-        own = _select(self.simplexes, vocabulary.names)
-        groups = [(products, _select(counts, vocabulary.names)) for products, counts in self.groups]
-        found = np.append(positions(vocabulary.pieces, self.pieces.names), -1)[vocabulary.pairs]
-        columns = np.flatnonzero((found >= 0).all(axis=1))
-        start = 0
-        for block in self.mix(own, self.pieces.matrix, found[columns], columns, rows):
-            taken = slice(start, start := start + block.shape[0])
-            for products, counts in groups:
-                block = block + products[taken if rows is None else rows[taken]] @ counts
-            yield block
-
-    def mix(
-        self,
-        own: csr_array,
-        pieces: csr_array,
-        pairs: Ints,
-        columns: Ints,
-        rows: Ints | None = None,
+    def blocks(
+        self, vocabulary: Vocabulary, *, rows: Ints | None = None, into: Ints | None = None
     ) -> Iterator[csr_array]:
-        """Weigh the compounds' `own` values, and add to `columns` the counts of `pairs`."""
+        """Yield the values of all or some `rows`, a block at a time, with unsorted indices.
+
+        `into` gives each name a column of the result; names that share one are summed.
+        """
+        names = vocabulary.names
+        into = np.arange(len(names)) if into is None else into
+        found = np.append(positions(vocabulary.pieces, self.pieces.names), -1)[vocabulary.pairs]
+        present = (found >= 0).all(axis=1)
+        groups = [
+            (products if rows is None else products[rows], _select(counts, names, into))
+            for products, counts in self.groups
+        ]
         fractions = self.fractions if rows is None else self.fractions[rows]
-        if fractions.shape[1] <= _COMPOUNDS_AT_ONCE:
-            yield from self._weigh(fractions, _terms(own, pieces, pairs, columns))
-            return
-        for part in slices(np.diff(fractions.indptr), _COMPOUNDS_AT_ONCE):
-            some = fractions[part]
-            used = np.unique(some.indices)
-            yield from self._weigh(some[:, used], _terms(own[used], pieces[used], pairs, columns))
+        own, start = _select(self.simplexes, names, into), 0
+        for part, own_part, pieces in _few_compounds(fractions, own, self.pieces.matrix):
+            for block in self._weigh(part, _terms(own_part, pieces, found[present], into[present])):
+                taken = slice(start, start := start + block.shape[0])
+                yield sum((products[taken] @ counts for products, counts in groups), start=block)
 
     def _weigh(self, fractions: csr_array, terms: Terms) -> Iterator[csr_array]:
         width = terms.partner_pieces.shape[1]
@@ -169,15 +157,28 @@ class Mixtures:
         )
 
 
-def _select(counts: Counts, names: Texts) -> csr_array:
-    """Lay counts out under other names, dropping the columns that are not among them."""
+def _select(counts: Counts, names: Texts, into: Ints) -> csr_array:
+    """Move the counts of `names` into their columns, and drop the others."""
     matrix = counts.matrix
-    columns = positions(counts.names, names)[matrix.indices]
+    columns = np.append(into, -1)[positions(counts.names, names)][matrix.indices]
     kept = np.flatnonzero(columns >= 0)
     return csr_array(
         (matrix.data[kept], columns[kept], np.searchsorted(kept, matrix.indptr)),
-        shape=(matrix.shape[0], len(names)),
+        shape=(matrix.shape[0], into.max(initial=-1) + 1),
     )
+
+
+def _few_compounds(
+    fractions: csr_array, own: csr_array, pieces: csr_array
+) -> Iterator[tuple[csr_array, csr_array, csr_array]]:
+    """Cut the rows into runs with so few compounds that their terms fit in memory."""
+    if fractions.shape[1] <= _COMPOUNDS_AT_ONCE:
+        yield fractions, own, pieces
+        return
+    for rows in slices(np.diff(fractions.indptr), _COMPOUNDS_AT_ONCE):
+        part = fractions[rows]
+        used = np.unique(part.indices)
+        yield part[:, used], own[used], pieces[used]
 
 
 def _terms(own: csr_array, pieces: csr_array, pairs: Ints, columns: Ints) -> Terms:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, combinations, permutations, product
 from typing import NamedTuple
 
-Neighbours = dict[int, list[tuple[int, int]]]
+Neighbours = dict[int, dict[int, int]]
 
 _SIGNS = " -=#:"
 _NAME = re.compile(r"\|([SM])\|n\|\|\|(\d)\|\|\|(\w+)\|(.+)")
@@ -14,12 +14,17 @@ _SAFE_AROMATIC_SIGN = "~"
 
 class Column(NamedTuple):
     kind: str
+    n_atoms: int
     labeling: str
     pieces: list[str]
 
 
 def name_prefix(kind: str, n_atoms: int, labeling: str) -> str:
     return f"|{kind}|n|||{n_atoms}|||{labeling}|"
+
+
+def labeling_of(name: str) -> str:
+    return name.rsplit("|", 2)[1]
 
 
 def safe_name(name: str) -> str:
@@ -30,7 +35,9 @@ def safe_name(name: str) -> str:
 def read_name(name: str) -> Column | None:
     """Take a name apart, safe or not, and with any prefix that a ColumnTransformer gave it."""
     match = _NAME.search(name.replace(_SAFE_AROMATIC_SIGN, ":"))
-    return match and Column(match[1], match[3], match[4].split("."))
+    if match is None or len(re.findall("[A-Za-z]+", match[4])) != int(match[2]):
+        return None
+    return Column(match[1], int(match[2]), match[3], match[4].split("."))
 
 
 def spell(ranks: Sequence[int], bonds: Sequence[int]) -> str:
@@ -43,16 +50,15 @@ def spell(ranks: Sequence[int], bonds: Sequence[int]) -> str:
     'C-C(-C)=O'
     """
     n = len(ranks)
-    neighbours: Neighbours = {atom: [] for atom in range(n) if ranks[atom] < n}
+    neighbours: Neighbours = {atom: {} for atom in range(n) if ranks[atom] < n}
     for (a, b), code in zip(combinations(range(n), 2), bonds, strict=True):
         if code:
-            neighbours[a].append((b, code))
-            neighbours[b].append((a, code))
+            neighbours[a][b] = neighbours[b][a] = code
     texts = []
     while neighbours:
         atoms = [next(iter(neighbours))]
         for atom in atoms:
-            atoms += [other for other, _ in neighbours[atom] if other not in atoms]
+            atoms += [other for other in neighbours[atom] if other not in atoms]
         texts.append(_spell_piece(ranks, {atom: neighbours.pop(atom) for atom in atoms}))
     return ".".join(sorted(texts))
 
@@ -60,46 +66,46 @@ def spell(ranks: Sequence[int], bonds: Sequence[int]) -> str:
 def _spell_piece(labels: Sequence[int], neighbours: Neighbours) -> str:
     ranks = _refine({atom: labels[atom] for atom in neighbours}, neighbours)
     if sum(map(len, neighbours.values())) < 2 * len(neighbours):
-        return _walk(sorted(ranks, key=ranks.__getitem__), labels, neighbours)
+        return _Walk(labels, neighbours, sorted(ranks, key=ranks.__getitem__)).text
+    # Only with a ring does the order of tied atoms matter.
     ties = [[atom for atom in ranks if ranks[atom] == r] for r in sorted(set(ranks.values()))]
     orders = product(*map(permutations, ties))
-    return min(_walk(list(chain(*order)), labels, neighbours) for order in orders)
+    return min(_Walk(labels, neighbours, list(chain(*order))).text for order in orders)
 
 
 def _refine(ranks: dict[int, int], neighbours: Neighbours) -> dict[int, int]:
+    """Split ties by the ranks and bonds of the neighbours, for as long as that helps."""
     n_ranks = len(set(ranks.values()))
     while n_ranks < len(ranks):
         keys = [
-            (rank, *sorted([(ranks[other], code) for other, code in neighbours[atom]]))
+            (rank, sorted([(ranks[other], code) for other, code in neighbours[atom].items()]))
             for atom, rank in ranks.items()
         ]
-        distinct = sorted(set(keys))
-        if len(distinct) == n_ranks:
+        ranks = dict(zip(ranks, map(sorted(keys).index, keys), strict=True))
+        if n_ranks == (n_ranks := len(set(ranks.values()))):
             break
-        ranks, n_ranks = dict(zip(ranks, map(distinct.index, keys), strict=True)), len(distinct)
     return ranks
 
 
-def _walk(order: list[int], labels: Sequence[int], neighbours: Neighbours) -> str:
-    marks: dict[int, str] = {}
-    counter = 1
+class _Walk:
+    """Write a piece depth first, taking atoms in the given order."""
 
-    def visit(atom: int, ancestors: tuple[int, ...]) -> str:
-        nonlocal counter
-        counter, marks[atom] = 1, ""
-        children = []
-        bonds = dict(neighbours[atom])
-        for other in order:
-            if other not in bonds:
-                continue
-            sign = _SIGNS[bonds[other]]
+    def __init__(self, labels: Sequence[int], neighbours: Neighbours, order: list[int]):
+        self.labels, self.neighbours, self.order = labels, neighbours, order
+        self.ring_marks: dict[int, str] = {}
+        self.text = self._visit(order[0], ())
+
+    def _visit(self, atom: int, ancestors: tuple[int, ...]) -> str:
+        bonds, marks = self.neighbours[atom], self.ring_marks
+        # The count of ring closures restarts at each new atom, as in the published names.
+        self.n_closures, marks[atom] = 0, ""
+        branches = last = ""
+        for other in filter(bonds.__contains__, self.order):
             if other not in marks:
-                children.append(sign + visit(other, (*ancestors, atom)))
+                branches += last and f"({last})"
+                last = _SIGNS[bonds[other]] + self._visit(other, (*ancestors, atom))
             elif other in ancestors[:-1]:
-                marks[atom] += f"{sign}{counter}"
-                marks[other] += f"{sign}{counter}"
-                counter += 1
-        last = children.pop() if children else ""
-        return f"{{{labels[atom]}}}{marks[atom]}{''.join([f'({c})' for c in children])}{last}"
-
-    return visit(order[0], ())
+                self.n_closures += 1
+                for end in (atom, other):
+                    marks[end] += f"{_SIGNS[bonds[other]]}{self.n_closures}"
+        return f"{{{self.labels[atom]}}}{marks[atom]}{branches}{last}"

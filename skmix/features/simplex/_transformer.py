@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from skmix.features.simplex._drawing import Drawing, draw_column
 from skmix.features.simplex._options import (
     PAPER_LABELINGS,
     check_flag,
@@ -20,6 +21,7 @@ from skmix.features.simplex._options import (
 from skmix.features.simplex._output import dense_matrix, sparse_matrix
 from skmix.features.simplex._rows import Mixtures
 from skmix.features.simplex._spelling import safe_name
+from skmix.features.simplex._unseen import describe_unseen
 from skmix.mixtures import MixtureTable, fit_table, fitted_table, set_mixture_tags
 
 
@@ -142,6 +144,40 @@ class SimplexTransformer(TransformerMixin, BaseEstimator):
         conditions = table.conditions[:, wanted[wanted >= n_kept] - n_kept]
         values = dense_matrix(self._mixtures(table), vocabulary, conditions)
         return values if np.array_equal(chosen, wanted) else values[:, order]
+
+    def outside_reasons(self, X: Any) -> NDArray[np.object_]:
+        """Say, for each row, whether it is too unlike the training rows for the columns to show it.
+
+        That is so if over half of its simplexes under some labeling were not seen in `fit`, or if
+        its atoms have an undefined property that all training atoms had. Other rows get ``""``.
+        """
+        table = fitted_table(self, X)
+        return describe_unseen(table, self._mixtures(table), self.vocabulary_)
+
+    def draw(self, name: str, mixture: Any) -> Drawing:
+        """Draw the compounds of a mixture, and highlight the atoms that a column counts.
+
+        Parameters
+        ----------
+        name : str
+            A column name. It need not have been seen in `fit`, nor need `fit` have been called.
+        mixture : str, list of str, or a table of one row
+            A SMILES, several, or a row of X as a Series or a frame.
+
+        Returns
+        -------
+        Drawing
+            SVG text, which a notebook shows as a picture. Each piece of the fragment has a colour.
+
+        Examples
+        --------
+        >>> svg = SimplexTransformer().draw("|M|n|||4|||elm|C-C.C=O", ["CCO", "CC(=O)O"])
+        >>> "<svg" in svg
+        True
+        """
+        if self.__sklearn_is_fitted__():
+            return draw_column(name, mixture, self.fragments_, self.weights_)
+        return draw_column(name, mixture, check_fragments(vars(self)), check_weights(vars(self)))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return names such as ``|S|n|||4|||elm|C-C(-C)=O``, and then those of the conditions."""
