@@ -30,7 +30,8 @@ class RedundancyFilter(SelectorMixin, BaseEstimator):
     min_varying_rows : int, default=2
         A column is near-constant if fewer rows than this differ from its median. It is a count
         and not a share, so that a rare fragment or a seldom varied condition survives in a
-        large table. Differences under 1e-10 of the column's largest magnitude do not count.
+        large table. Differences under 1e-10 of the column's largest magnitude (1e-6 for
+        float32) are rounding noise, and do not count.
     keep : sequence of int or str, default=None
         Positions or names of columns that always stay. Columns that correlate with them go.
 

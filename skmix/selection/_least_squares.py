@@ -20,12 +20,13 @@ class LeastSquaresObjective(Objective):
     """
 
     ranks_swaps = True
-    neighbour_budget = 4000
 
     def __init__(
         self, correlations: Correlations, max_vif: float | None, y: np.ndarray, folds: Folds | None
     ):
         super().__init__(correlations, max_vif)
+        # Scoring costs more with more rows, while the RSS becomes a surer guide.
+        self.neighbour_budget = int(np.clip(4_000_000 // len(y), 250, 4000))
         self._target = unit_columns(y[:, None])[0].values[0]
         self._target_length = float(self._target @ (y - y.mean()))
         self._covariances = correlations.columns.dot(self._target)

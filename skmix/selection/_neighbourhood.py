@@ -11,6 +11,7 @@ from skmix.selection._objective import Objective
 Subset = tuple[int, ...]
 
 _SWAPS_PER_STEP = 4
+_SCORES_PER_DESCENT = 40
 _FIRST_BATCH = 32
 # Estimates are a good guide while their lowest bound is at least this share of the best error.
 _TIGHT_BOUND = 0.85
@@ -75,11 +76,12 @@ class SubsetSpace:
     def improve(self, subsets: np.ndarray) -> np.ndarray:
         """Take each subset by swaps to one that no promising swap improves."""
         # Sliding on estimates is cheap, but blind to leverage and to the folds. Where those
-        # matter, half of the subsets descend on exact errors all the way.
+        # matter, up to half of the subsets descend on exact errors all the way.
         starts, estimates = self._slide(subsets)
         ends = self._descend(starts)
         if self.objective.lower_bounds(estimates).min() < _TIGHT_BOUND * self.lowest_error:
-            ends[::2] = self._descend(subsets[::2])
+            exact = slice(0, 2 * (self.objective.neighbour_budget // _SCORES_PER_DESCENT), 2)
+            ends[exact] = self._descend(subsets[exact])
         return ends
 
     def _slide(self, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -21,7 +21,7 @@ class Objective(ABC):
 
     #: Whether `swap_estimates` can tell good swaps from bad ones.
     ranks_swaps: bool
-    #: How many neighbours of a subset may be scored in search of the last improvement.
+    #: How many subsets one local search may score. A size with no more is enumerated.
     neighbour_budget: int
 
     def __init__(self, correlations: Correlations, max_vif: float | None):
