@@ -24,6 +24,7 @@ from skmix.compounds import canonical_smiles, clear_cache
 from skmix.features import SimplexTransformer
 
 SIRMS = Path(sys.executable).with_name("sirms")
+N_RUNS = 9
 LABELINGS = ["elm", "CHARGE", "LOGP", "REFRACTIVITY", "HB"]
 BINS = "CHARGE=-0.05<0<0.05\nLOGP=-0.5<0<0.5\nREFRACTIVITY=1.5<3<8\n"
 DONOR = Chem.MolFromSmarts("[#7,#8;!H0]")
@@ -102,14 +103,16 @@ def run_sirms(X, folder):
         lines = [f"{titles[a]}\t{titles[b]}\t{x:.2f}\t{1 - x:.2f}\n" for a, b, x in X.to_numpy()]
         (folder / "mixtures.txt").write_text("".join(lines))
         command += ["-m", folder / "mixtures.txt"]
-    seconds = child_seconds(*command, "-a", *LABELINGS) - child_seconds(SIRMS, "--version")
+    runs = []
+    while len(runs) < N_RUNS and sum(runs) < 5:
+        runs.append(child_seconds(*command, "-a", *LABELINGS) - child_seconds(SIRMS, "--version"))
     names = (folder / "out.colnames").read_text().split()
     labelled = folder / "labelled.txt"
     labelled.write_text(
         "".join(f"0 {line}\n" for line in (folder / "out.txt").read_text().splitlines())
     )
     values = load_svmlight_file(labelled, n_features=len(names), zero_based=True)[0]
-    return seconds, pd.DataFrame(values.toarray(), columns=names)
+    return np.median(runs), pd.DataFrame(values.toarray(), columns=names)
 
 
 def run_skmix(X, transformer):
@@ -123,7 +126,7 @@ def compare(title, X, with_peer):
     transformer = SimplexTransformer(
         single_rule="unweighted", mixture_rule="product", sparse_output=True
     )
-    runs = [run_skmix(X, transformer) for _ in range(7)]
+    runs = [run_skmix(X, transformer) for _ in range(N_RUNS)]
     seconds, values = np.median([run[0] for run in runs]), runs[0][1]
     report = f"{title}: {values.shape[1]:,} columns, skmix {seconds:.4f} s"
     if with_peer:
@@ -160,14 +163,15 @@ def main():
     job = parser.parse_args().job
     if job == "large":
         return large()
+    # sirms would merge repeated rows.
+    blends = random_blends(nci_compounds(100, 4, 10), 2100).drop_duplicates()
     jobs = {
         "135 blends of 10 solvents": paper_sized(),
         "200 drug-sized molecules": pd.DataFrame({"smiles_1": nci_compounds(200, 20, 35)}),
-        "2,000 blends of 100 small compounds": random_blends(nci_compounds(100, 4, 10), 2000),
+        "2,000 blends of 100 small compounds": blends.head(2000),
     }
     for title, X in jobs.items():
-        # sirms would merge repeated rows.
-        compare(title, X.drop_duplicates(), with_peer=job == "peer")
+        compare(title, X, with_peer=job == "peer")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ _CLASSES = {
     "skmix.mixtures": ["MixtureTable"],
     "skmix.metrics": ["Leverage"],
     "skmix.features": ["CompoundFeatures", "MixingRuleTransformer", "SimplexTransformer"],
+    "skmix.features.simplex._options": ["Fragments", "Weights"],
+    "skmix.features.simplex._rows": ["Vocabulary"],
     "skmix.selection": ["GeneticSelector", "RedundancyFilter"],
     "skmix.models": [
         "BlendingRuleRegressor",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, pairwise
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,9 +22,11 @@ from skmix.features.simplex._arrays import (
 )
 from skmix.features.simplex._classes import Classes, Spelled, classify_compounds
 from skmix.features.simplex._graph import Graph, TooManySetsError
+from skmix.features.simplex._labels import counted_atoms, read_molecule
 from skmix.features.simplex._options import MAX_FRAGMENT_ATOMS, Fragments
 from skmix.features.simplex._spelling import name_prefix
 
+MAX_ENUMERATED = 500_000_000
 _CHARACTERS_AT_ONCE = 30_000
 _SIZES = MAX_FRAGMENT_ATOMS + 1
 
@@ -51,6 +54,8 @@ def count_compounds(compounds: Sequence[str], fragments: Fragments) -> tuple[Cou
 
     The pieces come sorted by key.
     """
+    if fragments.max_components > 2:
+        _check_enumeration(compounds, fragments)
     records = cached_map(repr(fragments), compounds, lambda new: _count_new(new, fragments))
     simplexes, simplex_counts, pieces, piece_counts = zip(*records, strict=True)
     keys, matrix = _stack(pieces, piece_counts)
@@ -95,6 +100,23 @@ def _stack(names: Sequence[Texts], counts: Sequence[Floats]) -> Counts:
     indptr = np.cumsum([0, *map(len, names)])
     matrix = csr_array((np.concatenate(counts), columns, indptr), (len(names), len(distinct)))
     return Counts(distinct, matrix)
+
+
+def _check_enumeration(compounds: Sequence[str], fragments: Fragments) -> None:
+    """Fragments of three or more pieces are found by listing every set of atoms."""
+    hydrogens = fragments.hydrogens
+    sizes = cached_map(
+        ("counted atoms", hydrogens),
+        compounds,
+        lambda new: [len(counted_atoms(read_molecule(s, hydrogens), hydrogens)) for s in new],
+    )
+    n_sets = len(fragments.labelings) * sum(comb(size, fragments.max_atoms) for size in sizes)
+    if n_sets > MAX_ENUMERATED:
+        raise ValueError(
+            f"With max_components={fragments.max_components}, {n_sets:,} fragments would have to "
+            f"be listed, and the limit is {MAX_ENUMERATED:,}. Set max_components=2, lower "
+            "max_atoms, or use fewer labelings."
+        )
 
 
 def _count_new(compounds: list[str], fragments: Fragments) -> list[tuple[Any, ...]]:

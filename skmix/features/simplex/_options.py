@@ -55,7 +55,7 @@ def check_fragments(params: Mapping[str, Any]) -> Fragments:
         min_atoms=_integer(params, "min_atoms", 1, max_atoms, " (max_atoms)"),
         max_atoms=max_atoms,
         min_components=_integer(params, "min_components", 1, max_components, " (max_components)"),
-        max_components=min(max_components, max_atoms),
+        max_components=max_components,
     )
 
 

@@ -13,6 +13,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
+from skmix import GAMLRRegressor, load_model, save_model
 from skmix.compounds import clear_cache
 from skmix.features import SimplexTransformer
 from skmix.features.simplex import _counting, _output
@@ -105,6 +106,16 @@ def test_boosted_trees_take_the_output(library, name, output):
     assert "|S|n|||4|||elm|C~C~C~C" in transformer.get_feature_names_out()
 
 
+@pytest.mark.parametrize("sparse_output", [False, True])
+def test_ga_mlr_finds_a_simplex_and_keeps_it_in_a_model_file(tmp_path, sparse_output):
+    X, new = blends(SOLVENTS), [["CCC(C)=O", "CCCCO", 0.4]]
+    # Only acetone has C-C(-C)=O here, and so has butanone, once.
+    y = 1 + 5 * sum((X[f"smiles_{k}"] == "CC(C)=O") * X[f"x_{k}"] for k in (1, 2))
+    model = GAMLRRegressor(SimplexTransformer("elm", sparse_output=sparse_output)).fit(X, y)
+    save_model(model, tmp_path / "model.skmix")
+    assert load_model(tmp_path / "model.skmix").predict(new) == pytest.approx([3])
+
+
 def test_homologues_and_new_pairs_are_not_outside():
     X = blends(SOLVENTS)
     is_held_out = (X["smiles_1"] == "CCO") & (X["smiles_2"] == "Cc1ccccc1")
@@ -161,6 +172,12 @@ def test_bad_options_are_named_and_leave_it_unfitted(options, message):
     ("options", "row", "message"),
     [
         ({"max_components": 4}, [("C" * 200, 1)], "too many fragments.*max_components=2"),
+        ({"max_components": 3, "max_atoms": 6}, [("C" * 80, 1)], "to be listed.*max_components=2"),
+        (
+            {"max_components": 3, "min_components": 3, "min_atoms": 2, "max_atoms": 2},
+            [("CCC", 1)],
+            "No row has",
+        ),
         ({"max_atoms": 6, "hydrogens": True}, [("C" * 500, 1)], "too many fragments.*hydrogens"),
         ({}, [("Cl[Mo]$[Mo]Cl", 1)], "a bond that simplexes have no name for"),
         ({}, [("C", 0.5), ("CC", 0.5)], "set hydrogens=True"),
