@@ -1,0 +1,1 @@
+from ._verdict import verdict as verdict
