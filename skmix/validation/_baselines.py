@@ -27,6 +27,7 @@ _RULE_NAMES = {
     "liaw": "ideal Liaw rule",
 }
 _COLDEST_FLASH_POINT_K = 150
+MEAN = "training mean"
 
 
 def all_baselines(
@@ -42,7 +43,7 @@ def all_baselines(
         MixingRuleTransformer(), StandardScaler(), RidgeCV(np.logspace(-3, 4, 15))
     )
     baselines = {
-        "training mean": _cross_validate(DummyRegressor(), np.zeros((len(y), 1)), y, splits),
+        MEAN: _cross_validate(DummyRegressor(), np.zeros((len(y), 1)), y, splits),
         "ridge": _cross_validate(ridge, table, y, splits),
     }
     if pure_values is not None:

@@ -105,8 +105,8 @@ class ValidationResult:
     unsupported : dict
         The splits that the data cannot support, with the reason.
     predictions : DataFrame
-        The out-of-fold rows: ``split``, ``fold``, ``row``, ``observed`` and the first seven
-        columns of `ApplicabilityDomain.assess`.
+        The out-of-fold rows: ``split``, ``fold``, ``row``, ``observed``, the first seven columns
+        of `ApplicabilityDomain.assess`, and the fold's ``training_mean``.
     by_split, by_novelty : DataFrame
         Those rows by split, and by their actual novelty: ``n``, ``mae``, ``rmse``, the share
         ``accepted`` by the domain, ``mae_accepted``, ``mae_refused``, and of accepted rows the

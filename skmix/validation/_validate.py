@@ -167,7 +167,9 @@ def validate(
         scores=_summaries.scores(predictors),
         n_folds={name: len(folds) for name, folds in splits.folds.items()},
         unsupported=splits.unsupported,
-        predictions=rows.assign(row=used[rows["row"]]),
+        predictions=rows.assign(
+            row=used[rows["row"]], training_mean=predictors[_baselines.MEAN].get("prediction")
+        ),
         by_split=_summaries.reliability_by(rows, "split", SPLITS),
         by_novelty=_summaries.reliability_by(rows, "novelty", KIND_IN_WORDS),
         by_compound=_summaries.by_compound(rows, own, splits),
