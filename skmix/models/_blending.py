@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 
 from skmix._text import some_of
 from skmix.compounds import canonical_smiles
+from skmix.features._compound_features import with_new_rows
 from skmix.mixtures import MixtureTable, check_target, fit_table, fitted_table, set_mixture_tags
 from skmix.models import _liaw
 from skmix.models._pure_values import lift_pure_values, look_up, read_pure_values
@@ -107,6 +108,17 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
             reasons[diluted] = "too diluted for the blending rule, which is no proof of safety"
         return reasons
 
+    def add_compounds(self, table: pd.DataFrame) -> bool:
+        """Take new compounds from a table by SMILES, if it has the columns of `pure_values_`."""
+        known = self.pure_values_
+        if not known.columns.isin(table.columns).all():
+            return False
+        new = read_pure_values(table[known.columns], self.condition_names_, None)
+        extended = with_new_rows(known, new.drop(self.inerts_, errors="ignore"))
+        self._check_pure_values(extended, None)
+        self.pure_values_ = extended
+        return True
+
     def __sklearn_tags__(self) -> Tags:
         return set_mixture_tags(super().__sklearn_tags__())
 
@@ -114,8 +126,8 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
         self._check_parameters()
         table = fit_table(self, X)
         self.inerts_ = _read_inerts(self.inerts)
-        self.pure_values_ = self._gather_pure_values(table, y)
-        self._check_pure_values(getattr(y, "name", None))
+        self.pure_values_: pd.DataFrame = self._gather_pure_values(table, y)
+        self._check_pure_values(self.pure_values_, getattr(y, "name", None))
         self._component_values(table)
         given = self.vapor_pressure
         self.antoine_ = None if given is None else _liaw.read_antoine(given)
@@ -150,8 +162,8 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
         lifted = lifted[[*given.columns[:-1], lifted.columns[-1]]].set_axis(given.columns, axis=1)
         return pd.concat([given, lifted])
 
-    def _check_pure_values(self, target: object) -> None:
-        values = self.pure_values_.iloc[:, -1]
+    def _check_pure_values(self, pure: pd.DataFrame, target: object) -> None:
+        values = pure.iloc[:, -1]
         lowest = {"linear": -np.inf, "liaw": _LOWEST_FLASH_POINT_K}.get(self.rule, 0)
         if (low := values[values <= lowest]).size:
             needs = "flash points in kelvin" if self.rule == "liaw" else "positive values"

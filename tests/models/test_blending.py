@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import brentq
 
-from skmix import BlendingRuleRegressor
+from skmix import BlendingRuleRegressor, load_model, save_model
 from skmix.compounds import MissingCompoundError
 from skmix.datasets import load_flash_point
 from skmix.models import lift_pure_values
@@ -143,6 +143,18 @@ def test_pure_values_are_matched_on_conditions_or_refused():
 def test_given_values_without_conditions_hold_at_any():
     X = at_temperatures([("C", "CCC", 0.6, 300), ("C", "CCC", 0.6, 400)])
     assert_allclose(blend("linear", X), 3.84)
+
+
+def test_new_compounds_can_be_added_to_a_saved_rule(tmp_path):
+    rule = BlendingRuleRegressor("log", pure_values=pd.Series(LIMITS, name="LFL")).fit(GAS)
+    save_model(rule, tmp_path / "rule.skmix")
+    rule = load_model(tmp_path / "rule.skmix")
+    table = pd.DataFrame({"LFL": [99, 3.2], "size": [1, 2]}, index=["C", "CC"])
+    assert not rule.add_compounds(table[["size"]])
+    with pytest.raises(ValueError, match="positive"):
+        rule.add_compounds(-table)
+    assert rule.add_compounds(table)
+    assert_allclose(rule.predict([["C", "CC", 0.5, 0.5]]), [4])
 
 
 def test_nothing_is_lifted_from_blends():
