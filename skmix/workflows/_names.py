@@ -1,0 +1,32 @@
+"""Compounds that are typed on the command line."""
+
+from collections.abc import Iterable, Mapping
+
+from skmix.compounds import canonical_smiles
+from skmix.io import Compound, resolve
+
+
+def resolve_singly(
+    texts: Iterable[str], kind: str | None = None, names: Mapping[str, str] | None = None
+) -> dict[str, Compound]:
+    """Resolve each text alone, so that no SMILES beside it can turn "CO" into methanol."""
+    names = names or {}
+    # Names match in any letter case, which as SMILES would make cyclohexane benzene.
+    words = {name: smiles for name, smiles in names.items() if not _spells(name, smiles)}
+    found, refused = {}, []
+    for text in dict.fromkeys(texts):
+        try:
+            is_known = text in names
+            found[text] = Compound(text, names[text]) if is_known else resolve(text, kind, words)
+        except ValueError as error:
+            refused.append(str(error))
+    if refused:
+        raise ValueError("\n".join(refused))
+    return found
+
+
+def _spells(name: str, smiles: str) -> bool:
+    try:
+        return canonical_smiles(name) == smiles
+    except ValueError:
+        return False
