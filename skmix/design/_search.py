@@ -1,0 +1,240 @@
+"""Assess every allowed blend, batch by batch, and keep the best."""
+
+import heapq
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from skmix._text import counted, some_of
+from skmix.design._goal import MEASURE, Goal, is_number
+from skmix.design._space import Blends, Candidates, Space
+
+MAX_BLENDS = 20_000_000
+_MAX_COMPOSITIONS = 1_000_000
+_ORDER = ["_cost", "_tie"]
+_CAUSES = {
+    "without_prediction": "without a finite prediction",
+    "outside_domain": "outside the domain",
+    "without_interval": "without an interval",
+    "beyond_limits": "beyond the limits",
+}
+
+
+def design_blends(
+    model: Any,
+    compounds: Iterable[str] | Mapping[str, str],
+    goal: str | float | None = None,
+    *,
+    amount_of: str | None = None,
+    at_least: float | None = None,
+    at_most: float | None = None,
+    bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
+    n_components: int | Iterable[int] = 2,
+    step: float = 0.05,
+    basis: str = "mole",
+    densities: Mapping[str, float] | None = None,
+    conditions: Mapping[str, float] | None = None,
+    cautious: bool = True,
+    in_domain: bool = True,
+    per_mixture: int | None = 1,
+    top: int | None = 10,
+) -> pd.DataFrame:
+    """Rank the blends of candidate compounds, by trying every composition on a grid.
+
+    Parameters
+    ----------
+    model : ApplicabilityDomain
+        Fitted with a `coverage`. Any fitted regressor of mixtures serves if `cautious` and
+        `in_domain` are both False.
+    compounds : list of SMILES, or dict of names to SMILES
+        The candidates. Other arguments may then call them by name or by SMILES.
+    goal : {"maximize", "minimize", "measure"} or float, default=None
+        A number asks for the blends nearest to it, and None for those furthest within the limits.
+        ``"measure"`` lists the most uncertain blends that might meet the limits, inside the
+        domain or not, and favours a variety of compounds.
+    amount_of : str, default=None
+        Maximise or minimise the amount of this compound instead of the property.
+    at_least, at_most : float, default=None
+        Limits on the property.
+    bounds : dict, default=None
+        The lowest and highest fraction of compounds, in `basis`; None is no bound. A compound with
+        a lowest fraction above 0 is in every blend.
+    n_components : int or list of int, default=2
+        ``(2, 3)`` searches binary and ternary blends; 1 stands for the pure compounds.
+    step : float, default=0.05
+        The spacing of the grid, as a fraction in `basis`.
+    basis : {"mole", "mass", "liquid_volume", "gas_volume"}, default="mole"
+        What the fractions of bounds, step and recipes are fractions of.
+    densities : dict, default=None
+        In g/mL, for every candidate if `basis` is ``"liquid_volume"``.
+    conditions : dict, default=None
+        A value for each condition of the model, such as ``{"temperature_K": 298.15}``.
+    cautious : bool, default=True
+        Judge by the less favourable end of the interval; a blend without one never qualifies.
+        False judges by the prediction.
+    in_domain : bool, default=True
+        Leave out blends outside the applicability domain.
+    per_mixture : int or None, default=1
+        The most compositions to list of one set of compounds; None lists all.
+    top : int or None, default=10
+        The most blends to list; None lists all.
+
+    Returns
+    -------
+    DataFrame
+        Best first: the recipe (``compound_k`` and, for example, ``mass_fraction_k``), the model's
+        input (``smiles_k``, ``x_k``, conditions), and the columns of ``assess``. It is empty, with
+        a warning that says why, if nothing qualifies. ``attrs["summary"]`` says what was screened.
+
+    Examples
+    --------
+    >>> from skmix import BlendingRuleRegressor
+    >>> rule = BlendingRuleRegressor("le_chatelier", pure_values={"C": 5.0, "CCC": 2.1})
+    >>> best = design_blends(
+    ...     rule.fit([["C", 1]]), {"methane": "C", "propane": "CCC"}, "maximize",
+    ...     amount_of="propane", at_least=3.2, cautious=False, in_domain=False,
+    ... )
+    >>> best[["compound_2", "mole_fraction_2", "prediction"]].round(2)
+      compound_2  mole_fraction_2  prediction
+    0    propane              0.4        3.22
+    """
+    candidates = Candidates.read(compounds, basis, densities)
+    space = Space.read(candidates, n_components, step, bounds or {})
+    ranked = None if amount_of is None else candidates.find(amount_of, "amount_of")
+    wanted = Goal.read(goal, ranked, (at_least, at_most), cautious, in_domain)
+    if ranked is not None and goal == "maximize":
+        space.require(ranked)
+    conditions = dict(conditions or {})
+    _check_model(model, wanted, conditions)
+    _check_size(space, per_mixture=per_mixture, top=top)
+
+    counts: Counter[str] = Counter()
+    found = []
+    for blends in space.batches():
+        X = blends.table(candidates).assign(**conditions)
+        assessed = _assess(model, X)
+        rejections = wanted.rejections(assessed)
+        counts.update({cause: int(rows.sum()) for cause, rows in rejections.items()}, all=len(X))
+        rows = np.flatnonzero(~np.any(list(rejections.values()), axis=0))
+        order = _best(blends.take(rows), assessed.iloc[rows], wanted, per_mixture)
+        order = order if wanted.aim == MEASURE else order.iloc[:top]
+        rows = rows[order.index]
+        parts = (blends.take(rows).recipes(candidates), X.iloc[rows], assessed.iloc[rows], order)
+        found.append(pd.concat([part.reset_index(drop=True) for part in parts], axis=1))
+    if not found:
+        raise ValueError(
+            f"No blend of {' or '.join(map(str, space.sizes))} of the "
+            f"{counted(len(candidates.names), 'candidate')} lies within the bounds. Add "
+            "candidates, widen the bounds, or change the step or the number of components."
+        )
+
+    result = _joined(found, basis).sort_values(_ORDER, kind="stable", ignore_index=True)
+    if wanted.aim == MEASURE:
+        result = _varied(result, top)
+    result = result.iloc[:top].drop(columns=_ORDER)
+    result.attrs["summary"] = _summary(counts)
+    if result.empty:
+        warnings.warn(f"No blend qualifies. {result.attrs['summary']}", stacklevel=2)
+    return result
+
+
+def _check_model(model: Any, goal: Goal, conditions: dict[str, float]) -> None:
+    check_is_fitted(model)
+    is_measure = goal.aim == MEASURE
+    if not hasattr(model, "assess") and (goal.cautious or goal.in_domain or is_measure):
+        raise ValueError(
+            f"{type(model).__name__} has no intervals and no domain. Fit it inside "
+            "ApplicabilityDomain(..., coverage=0.9), or judge bare predictions with cautious=False "
+            "and in_domain=False."
+        )
+    if goal.cautious and not is_measure and getattr(model, "coverage", True) is None:
+        raise ValueError(
+            "The model has no intervals, so no blend has a cautious end. Fit it with coverage=0.9, "
+            "or judge bare predictions (cautious=False, --by-prediction)."
+        )
+    needed = list(getattr(model, "condition_names_", conditions))
+    if absent := [name for name in needed if name not in conditions]:
+        raise ValueError(
+            f"The model needs a value of {some_of(absent)} (conditions=, --condition NAME=VALUE)."
+        )
+    if extra := [name for name in conditions if name not in needed]:
+        raise ValueError(f"The model was trained without {some_of(extra)}, so it cannot use it.")
+    for name, value in conditions.items():
+        if not is_number(value):
+            raise ValueError(f"The condition {name} must be one finite number, got {value!r}.")
+
+
+def _check_size(space: Space, **lengths: int | None) -> None:
+    for name, length in lengths.items():
+        if length is not None and not (isinstance(length, Integral) and length > 0):
+            raise ValueError(f"{name} must be a positive integer or None, got {length!r}.")
+    sizes = (
+        (space.count(), MAX_BLENDS, "blends"),
+        (max(map(space.n_compositions, space.sizes)), _MAX_COMPOSITIONS, "compositions each"),
+    )
+    for size, limit, what in sizes:
+        if size > limit:
+            raise ValueError(
+                f"The search has {size:,} {what}, and the limit is {limit:,}. Use a coarser step, "
+                "fewer candidates or components, or require a compound through its bounds."
+            )
+
+
+def _assess(model: Any, X: pd.DataFrame) -> pd.DataFrame:
+    if hasattr(model, "assess"):
+        return model.assess(X)
+    return pd.DataFrame({"prediction": np.ravel(model.predict(X))})
+
+
+def _best(
+    blends: Blends, assessed: pd.DataFrame, goal: Goal, per_mixture: int | None
+) -> pd.DataFrame:
+    """Return the costs of each mixture's best rows, in order, indexed by position."""
+    costs = pd.DataFrame(np.column_stack(goal.costs(blends, assessed)), columns=_ORDER)
+    costs = costs.sort_values(_ORDER, kind="stable")
+    if per_mixture is None:
+        return costs
+    return costs.groupby(blends.mixtures[costs.index], sort=False).head(per_mixture)
+
+
+def _joined(found: list[pd.DataFrame], basis: str) -> pd.DataFrame:
+    """Stack batches under the columns of the last, which has the most components."""
+    columns = found[-1].columns
+    result = pd.concat([part for part in found if len(part)] or found[-1:]).reindex(columns=columns)
+    amounts = columns[columns.str.fullmatch(rf"(x|{basis}_fraction)_\d+")]
+    return result.fillna(dict.fromkeys(amounts, 0.0))
+
+
+def _varied(ranked: pd.DataFrame, top: int | None) -> pd.DataFrame:
+    """Pick by doubt, divided by one more than the times that a blend's compounds were picked."""
+    doubt, has_interval = -ranked["_tie"].to_numpy(), ranked["_cost"].to_numpy() > 0
+    if has_interval.any() and not has_interval.all():
+        # Leverage stands in for a missing interval: the highest counts as twice the widest.
+        scale = 2 * doubt[has_interval].max() / doubt[~has_interval].max()
+        doubt = np.where(has_interval, doubt, scale * doubt)
+    members = ranked.filter(regex=r"^smiles_\d+$").to_numpy()
+    uses: Counter[str] = Counter()
+    picked: list[int] = []
+    # Scores only fall, so a row needs a new one only when it reaches the head of the queue.
+    queue = sorted((-value, row, 0) for row, value in enumerate(doubt))
+    while queue and len(picked) != top:
+        _, row, counted_uses = heapq.heappop(queue)
+        compounds = [smiles for smiles in members[row] if isinstance(smiles, str)]
+        if (n_uses := sum(uses[smiles] for smiles in compounds)) > counted_uses:
+            heapq.heappush(queue, (-doubt[row] / (1 + n_uses), row, n_uses))
+        else:
+            picked.append(row)
+            uses.update(compounds)
+    return ranked.iloc[picked].reset_index(drop=True)
+
+
+def _summary(counts: Counter[str]) -> str:
+    parts = [f"{counts[cause]:,} {words}" for cause, words in _CAUSES.items() if counts[cause]]
+    parts.append(f"{counts['all'] - sum(counts[cause] for cause in _CAUSES):,} left")
+    return f"Screened {counted(counts['all'], 'blend')}: {', '.join(parts)}."

@@ -1,0 +1,109 @@
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from skmix import ApplicabilityDomain, BlendingRuleRegressor, save_model
+from skmix.cli import main
+from skmix.io import ReadOptions, SavedModel
+from tests.support import blends
+
+NAMES = {"CCO": "Ethanol", "CCCO": "solvent B", "CCCCO": "=Butanol", "c1ccccc1": "c1ccccc1"}
+PURE = {"CCO": 286.0, "CCCO": 296, "CCCCO": 308, "c1ccccc1": 262, "C1CCCCC1": 253, "CO": 284}
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    """A linear rule, trained by mass at 298 K on values that are all off by exactly 1."""
+    X = blends(NAMES, np.linspace(0.02, 0.98, 13)).assign(temperature_K=298.0)
+    rule = BlendingRuleRegressor("linear", pure_values=PURE)
+    y = rule.fit(X).predict(X) + np.resize([1, -1], len(X))
+    model = ApplicabilityDomain(rule, coverage=0.9).fit(X, y)
+    reading = ReadOptions(basis="mass", densities={"CCO": 0.5})
+    path = tmp_path_factory.mktemp("design") / "model.skmix"
+    save_model(SavedModel(model, "FP", "K", NAMES, reading), path)
+    return path
+
+
+@pytest.fixture
+def design(path, capsys):
+    def run(line, status=0):
+        arguments = ["design", str(path), *shlex.split(line), "--condition", "temperature_K=298"]
+        assert main(arguments) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def test_recipe_is_in_the_names_and_basis_of_the_training_file(design):
+    # The lower end reaches 296 K at x = 0.5, which is 38.3 % ethanol by mass.
+    text = " ".join(design("--at-least 296 --most ethanol").out.split())
+    assert "1 65 % =Butanol + 35 % Ethanol" in text
+    assert "percent by mass" in text and "cautious end of the 90% interval" in text
+
+
+def test_bounds_step_and_basis_can_be_set(design):
+    line = "ethanol 'Solvent B' --maximize --bound 64-17-5=32: --step 1 --basis mole --json"
+    result = json.loads(design(line).out)
+    (best,) = result["blends"]
+    assert (result["basis"], best["compound_1"], best["mole_fraction_1"]) == (
+        "mole",
+        "ethanol",
+        0.32,
+    )
+    assert (best["prediction"], best["lower"]) == pytest.approx((292.8, 291.8))
+
+
+def test_liquid_volumes_take_the_saved_density_and_otherwise_the_handbooks(design):
+    line = "CCO CCCO --minimize --bound CCO=50:50 --basis liquid_volume --json"
+    (best,) = json.loads(design(line).out)["blends"]
+    ethanol, propanol = 0.5 / 46.069, 0.804 / 60.096
+    assert best["x_1"] == pytest.approx(ethanol / (ethanol + propanol), abs=1e-3)
+
+
+def test_new_compound_is_shown_and_never_taken_for_a_known_one(design):
+    output = design("C1CCCCC1 ethanol methanol --minimize --by-prediction --allow-outside")
+    assert "methanol = CO" in output.err
+    assert "95 % C1CCCCC1 + 5 % methanol" in output.out and "254." in output.out
+    assert "1 is outside the domain" in output.out and "no margin" in output.out
+
+
+def test_ternaries_and_binaries_share_one_file_whose_names_stay_text(design, tmp_path):
+    out = tmp_path / "blends.csv"
+    design(f"--measure-next --components 2 3 --top 99 --out '{out}'")
+    table = pd.read_csv(out)
+    assert len(table) == 6 + 4
+    assert np.allclose(table.filter(like="mass_fraction").sum(axis=1), 1)
+    assert "'=Butanol" in set(table["compound_1"])
+
+
+def test_unreachable_goal_says_why_and_fails(design):
+    output = design("--at-least 400", status=1)
+    assert "No blend qualifies" in output.out and "beyond the limits" in output.out
+    assert json.loads(design("--at-least 400 --json", status=1).out)["blends"] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "Say what to look for"),
+        ("ethanol CO --maximize", "looks like a formula"),
+        ("ethanol acetone --maximize", "no pure value for CC(C)=O"),
+        ("--maximize --bound ethanol=10: --bound CCO=:50", "more than one bound"),
+        ("--maximize --bound ethanol=0.1:0.4", "0.1 to 0.4 %"),
+        ("--maximize --condition pressure=1", "trained without pressure"),
+    ],
+)
+def test_mistakes_get_one_message(design, line, message):
+    assert message in design(line, status=2).err
+
+
+def test_missing_condition_and_bare_model_are_refused(path, tmp_path, capsys):
+    assert main(["design", str(path), "--maximize"]) == 2
+    assert "needs a value of temperature_K" in capsys.readouterr().err
+    rule = BlendingRuleRegressor("linear", pure_values=PURE).fit([["CO", 1]])
+    save_model(rule, tmp_path / "rule.skmix")
+    assert main(["design", str(tmp_path / "rule.skmix"), "--maximize"]) == 2
+    assert "ApplicabilityDomain" in capsys.readouterr().err
