@@ -28,7 +28,7 @@ class Composition:
     ) -> None:
         self._table, self._layout, self._mixtures = table, layout, mixtures
         named = np.array([is_named(slot, len(table)) for slot in layout.slots]).T
-        remainder = self._remainder_slot(named)
+        remainder, earlier_faults = self._remainder_slot(named), table.problems.count
         bare, signed = np.zeros(named.shape, order="F"), np.zeros(named.shape, order="F")
         is_alone = (mixtures.total(named.sum(axis=1)) == 1)[mixtures.of_line]
         whole = np.zeros(named.shape, dtype=bool)
@@ -51,7 +51,7 @@ class Composition:
         self.shares *= named
         if remainder is not None:
             self._add_remainder(remainder, named[:, remainder])
-        self._check_totals()
+        self._check_totals(~mixtures.any(table.problems.faulty_since(earlier_faults)))
 
     def _remainder_slot(self, named: NDArray[np.bool_]) -> int | None:
         slots = self._layout.slots
@@ -89,10 +89,9 @@ class Composition:
         left = 1 - self.shares.sum(axis=1)
         self.shares[:, slot] = np.where(named & (left > _ROUNDING), left, 0.0)
 
-    def _check_totals(self) -> None:
+    def _check_totals(self, sound: NDArray[np.bool_]) -> None:
         mixtures, problems = self._mixtures, self._table.problems
         totals = mixtures.total(self.shares.sum(axis=1))
-        sound = ~mixtures.any(problems.faulty)
         problems.add((sound & (totals == 0))[mixtures.of_line], None, "there is no component")
         if self.scale != "parts":
             wrong = sound & (totals > 0) & (np.abs(totals - 1) > FRACTION_TOLERANCE + _ROUNDING)
@@ -144,6 +143,9 @@ class Composition:
         codes, moles = compounds.codes[lines, slots], self.shares[lines, slots]
         rows, n_rows = (np.cumsum(kept) - 1)[of_line[lines]], int(kept.sum())
         n_slots = len(self._layout.slots)
+        if self._layout.name == "wide":  # so that the order of the columns does not matter
+            order = np.lexsort((np.argsort(np.argsort(compounds.smiles))[codes], rows))
+            codes, moles = codes[order], moles[order]
         if self._layout.name != "slots":
             slots = pd.Series(rows).groupby(rows).cumcount().to_numpy()
             n_slots = slots.max(initial=0) + 1

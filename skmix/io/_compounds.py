@@ -53,6 +53,11 @@ class Compounds:
         self.smiles = list(self._positions)
         self._read_aliases(layout)
 
+    def own_names(self) -> dict[str, str]:
+        """Return the first name that the user gave each SMILES."""
+        pairs = [*self.aliases.items(), *self.resolved.items()]
+        return {smiles: name for name, smiles in reversed(pairs)}
+
     def _resolve(self, slot: Slot, kind: str, lines: NDArray[np.bool_]) -> NDArray[np.int32]:
         column: Column | None
         if isinstance(slot.compounds, str):

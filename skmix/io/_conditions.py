@@ -18,7 +18,7 @@ def find_conditions(table: Table, free: list[Column], options: ReadOptions) -> d
     if clash := [name for name in conditions if re.fullmatch(r"(smiles|x)_\d+", name)]:
         raise ValueError(f"A condition cannot be called {clash[0]!r}. Rename the column.")
     for quantity in ("temperature", "pressure"):
-        found = [c for c in free if c.holds_numbers and _quantity(c.header) == quantity]
+        found = [c for c in free if _quantity(c.header) == quantity and _has_digits(c)]
         if not found or any(_quantity(column.header) == quantity for column in declared):
             continue
         if len(found) > 1:
@@ -45,6 +45,11 @@ def _as_in_training(table: Table, columns: list[Column], saved: ReadOptions) -> 
             raise ValueError(f"The model needs the condition {header!r}. {advice}")
         conditions[name] = column
     return conditions
+
+
+def _has_digits(column: Column) -> bool:
+    """Cells such as "25 °C" make a faulty condition, not a column to pass over."""
+    return column.holds_numbers or any(re.search(r"\d", text) for text in column.sample())
 
 
 def _name(header: str) -> str:

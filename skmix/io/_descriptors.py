@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -167,10 +166,9 @@ def read_pure_values(source: Any, target: str, options: ReadOptions | None = Non
     >>> read_pure_values(pure, "LFL").to_dict()
     {'C': 5.0, 'CCC': 2.1}
     """
-    known = ReadOptions(target=target, names=options.names if options else None, basis="mole")
-    sheet = read_sheet(
-        source, replace(known, skip_text_targets=bool(options and options.skip_text_targets))
-    )
+    like = options or ReadOptions()
+    own = ReadOptions(target, names=like.names, skip_text_targets=like.skip_text_targets)
+    sheet = read_sheet(source, own)
     if (blends := sheet.X["x_1"].to_numpy() != 1).any():
         raise ValueError(f"Row {sheet.row_numbers[blends][0]} of the pure values is a mixture.")
     assert sheet.y is not None

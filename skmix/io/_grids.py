@@ -53,7 +53,7 @@ def load_grids(source: Any, options: ReadOptions) -> list[Grid]:
         return [_from_parquet(data)]
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(f"This is an old .xls or a password-protected workbook. {_SAVE_AS}")
-    return [_from_text(_decode(data, options.encoding), options.separator)]
+    return [_from_text(_decode(data, options), options.separator)]
 
 
 def check_size(n_rows: int, n_columns: int) -> None:
@@ -79,13 +79,14 @@ def _read_bytes(source: Any) -> bytes:
     return data.encode() if isinstance(data, str) else data
 
 
-def _decode(data: bytes, encoding: str | None) -> str:
+def _decode(data: bytes, options: ReadOptions) -> str:
     from charset_normalizer import from_bytes
 
+    encoding, legacy = options.encoding, options.training and options.training.encoding
     # SMILES look like noise to the detector, so it must not turn an encoding down for that.
     text = from_bytes(
         data,
-        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"],
+        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "utf_32", legacy or "cp1252"],
         threshold=np.inf,
         preemptive_behaviour=False,
     ).best()
@@ -196,8 +197,8 @@ def _from_worksheet(sheet: Any) -> Grid:
         if values:
             rows[number], width = values, max(width, len(values))
             check_size(len(rows), width)
-    cells = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
-    return Grid(cells, sheet=sheet.title)
+    padded = [values + [None] * (width - len(values)) for values in rows.values()]
+    return Grid(pd.DataFrame(padded, index=list(rows), dtype=object), sheet=sheet.title)
 
 
 def _shown(cell: Any) -> Any:

@@ -57,7 +57,7 @@ _UNIT_AT_END = re.compile(
 _UNIT_ALONE = re.compile(rf"[(\[][^\d]*[)\]]|{_UNIT}|-|(?i:(mole?|mass|weight|volume) fraction)")
 _AMOUNT_WORD = "|".join(sorted(_ANY_AMOUNT - {"%"}, key=len, reverse=True))
 _DECORATION = rf"(?:%|(?<![a-z])(?:(?:(?:liquid|gas)[ _])?(?:{_AMOUNT_WORD})|g|kg|ml)(?![a-z]))"
-_GAP = r"[\s_,./()\[\]-]"
+_GAP = r"(?:[\s_,./()\[\]]|-(?!\]))"
 _AROUND_COMPOUND = re.compile(
     rf"(?P<before>(?:{_DECORATION}{_GAP}{{0,3}}){{0,3}}(?:of )?)(?P<compound>.*?)"
     rf"(?P<after>(?:{_GAP}{{0,3}}{_DECORATION}){{0,4}}[.)\]]?)",
@@ -81,6 +81,11 @@ class Amount(NamedTuple):
     scale: str
 
 
+def _plain(header: str) -> str:
+    text = unicodedata.normalize("NFKC", header[:_LONGEST_HEADER].replace("º", "°"))
+    return " ".join(text.split())
+
+
 def folded(header: str) -> str:
     return " ".join(tokens(header)) or header
 
@@ -92,8 +97,9 @@ def tokens(header: str) -> tuple[str, ...]:
     >>> tokens("MoleFraction_2 (%)")
     ('mole', 'fraction', '2', '%')
     """
-    text = unicodedata.normalize("NFKC", header[:_LONGEST_HEADER].replace("º", "°"))
-    text = re.sub(r"(?i)(?:smiles|inchi)(?![a-z]{2})", lambda word: f" {word[0].lower()} ", text)
+    text = re.sub(
+        r"(?i)(?:smiles|inchi)(?![a-z]{2})", lambda word: f" {word[0].lower()} ", _plain(header)
+    )
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z])|(?<=\b[xw])(?=[A-F]\b)", " ", text)
     return tuple(re.findall(r"[^\W\d_]+|[0-9]+|%", text.lower()))
 
@@ -143,7 +149,7 @@ def as_amount(header: str) -> Amount | None:
 
 def as_compound(header: str) -> tuple[str, Amount | None]:
     """Split a header such as "ethanol (wt%)" or "x(CCO)" into the compound and the rest."""
-    match = len(header) < _LONGEST_HEADER and _AROUND_COMPOUND.fullmatch(header)
+    match = len(header) < _LONGEST_HEADER and _AROUND_COMPOUND.fullmatch(_plain(header))
     if not match or not (amount := as_amount(f"{match['before']} {match['after']}")):
         return header, None
     compound, after = match["compound"], match["after"]
@@ -190,7 +196,7 @@ def split_unit(header: str) -> tuple[str, str]:
     >>> split_unit("Flash point (°C)"), split_unit("density_g_per_mL"), split_unit("lfl_vol_pct")
     (('Flash point', '°C'), ('density', 'g/mL'), ('lfl', 'vol%'))
     """
-    if not (match := _UNIT_AT_END.fullmatch(" ".join(header[:_LONGEST_HEADER].split()))):
+    if not (match := _UNIT_AT_END.fullmatch(_plain(header))):
         return header, ""
     unit = re.sub(r"[ _]?(pct|percent)", "%", match[2] or match[3], flags=re.IGNORECASE)
     unit = re.sub(r"^(?i:deg)?[ _]?(?=[CF]$)", "°", unit)

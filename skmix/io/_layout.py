@@ -9,7 +9,7 @@ from skmix._text import counted, some_of
 from skmix.io import _headers
 from skmix.io._columns import Column
 from skmix.io._headers import Amount, Identifier
-from skmix.io._names import NameTable, kind_of
+from skmix.io._names import NameTable, kind_of, resolve_each
 from skmix.io._options import ReadOptions, option
 from skmix.io._table import Table
 from skmix.io._wide import compound_columns
@@ -18,6 +18,7 @@ from skmix.mixtures import MAX_SLOTS
 Role = TypeVar("Role", Identifier, Amount)
 _KIND_ORDER = ("smiles", "inchi", "cas", "", "name")
 _BASIS_ORDER = ("mole", "x", "mass", "liquid_volume", "gas_volume", "volume", "")
+_ENOUGH_TO_TELL = 20
 _SAY_WHOSE = (
     "Name the amounts slot by slot, with the remainder as None or rest "
     "(fractions=[COLUMN, None], --fractions COLUMN rest)."
@@ -63,9 +64,11 @@ class Layout:
 
 def find_layout(table: Table, free: list[Column], options: ReadOptions, names: NameTable) -> Layout:
     """Find the layout among the `free` columns: as named, as in training, or as recognised."""
-    finder = _Finder(table, free, options, names)
-    recorded = _recorded_layout(table, free, options, names)
-    layout = finder.find() if recorded is None else finder.extend(recorded)
+    if recorded := _recorded_layout(table, free, options, names):
+        free = [column for column in free if column.label not in options.unused_in_training]
+        layout = _Finder(table, free, options, names).extend(recorded)
+    else:
+        layout = _Finder(table, free, options, names).find()
     if len(layout.slots) > MAX_SLOTS:
         raise ValueError(f"The table is over the limit of {MAX_SLOTS:,} components.")
     return layout
@@ -114,7 +117,8 @@ class _Finder:
             raise ValueError(
                 f"No column of compounds was found. {self.table.listing()} Give each component "
                 "its own column, headed like 'Component 1' and 'Component 2' (split any cell that "
-                f"holds several), or name the columns {option('components')}."
+                f"holds several), or name the columns {option('components')}. Or head each column "
+                "of amounts with its compound's name, not a formula."
             )
         amounts = self._named_amounts(compounds) if options.fractions else self._amounts(compounds)
         slots = [
@@ -126,17 +130,19 @@ class _Finder:
                 f"There are no amounts for {some_of(open_ended)}, and only one component can take "
                 f"the remainder. {self.table.listing()} {_SAY_WHOSE}"
             )
-        return Layout(slots, self._mixture_id(slots))
+        layout = Layout(slots, self._mixture_id(slots))
+        if open_ended and not options.components:
+            self._refuse_stray_compounds(layout)
+        return layout
 
     def extend(self, recorded: Layout) -> Layout:
         """Keep the recorded slots, and add those of a file with more components."""
         known = {self.identifiers[c].slot for c in recorded.components if c in self.identifiers}
-        ignored = self.options.training.ignore or () if self.options.training else ()
         more = [
             column
             for column, role in (self.identifiers | self.amounts).items()
             if role.slot not in {None, *known} or column.label != column.header
-            if column not in recorded.columns and column.label not in ignored
+            if column not in recorded.columns
             if not column.is_blank.all()
         ]
         if not more and all(slot.amounts for slot in recorded.slots):
@@ -283,32 +289,48 @@ class _Finder:
         return None
 
     def _wide(self, compounds: dict[int, Column]) -> Layout | None:
+        """Try the wide layout, unless a column of compounds is more than a label, "Name"."""
         options = self.options
         if options.components or options.mixture_id or options.layout in ("slots", "long"):
             return None
-        only_labels = all(self.identifiers.get(c) == (None, "name") for c in compounds.values())
-        if len(compounds) > 1 or (compounds and self.amounts):
+        if compounds and (self.amounts or len(options.fractions or ()) == 1):
+            return None
+        if any(self.identifiers.get(column) != (None, "name") for column in compounds.values()):
             return None
         if options.fractions:
-            if not only_labels or (compounds and len(options.fractions) == 1):
-                return None
             candidates = [self.table.find(name or "", "amounts") for name in options.fractions]
         else:
             candidates = [c for c in self.free if c.header and not _headers.as_amount(c.header)]
-        if not only_labels:  # pure compounds, unless a header such as "ethanol wt%" says otherwise
-            candidates = [c for c in candidates if _headers.as_compound(c.header)[1]]
         kind, found = compound_columns(self.table, candidates, options, self.names)
-        if found and not only_labels:
+        slots = [Slot(text, column) for column, text in found.items()]
+        return Layout(slots, header_kind=kind) if slots else None
+
+    def _refuse_stray_compounds(self, layout: Layout) -> None:
+        """A remainder would hide a component in a column that was not recognised."""
+        used = {*layout.columns, *self.identifiers, *self.amounts}
+        others = [
+            column
+            for column in self.free
+            if column not in used and column.label not in self.options.unused_in_training
+        ]
+        worded = [column for column in others if _headers.as_compound(column.header)[1]]
+        stray = list(compound_columns(self.table, worded, self.options, self.names)[1])
+        stray += [column for column in others if self._lists_compounds(column, layout)]
+        if stray:
             raise ValueError(
-                f"Compounds stand both in the column {some_of(compounds.values())} and in the "
-                f"header {some_of(found)}. Give every component its own columns of compounds and "
-                "amounts, or its own header."
+                f"{some_of(stray)} seems to give another component besides "
+                f"{some_of(layout.components)}. Give each component a numbered column of "
+                f"compounds and one of amounts, or leave it out {option('ignore')}."
             )
-        return (
-            Layout([Slot(text, c) for c, text in found.items()], header_kind=kind)
-            if found
-            else None
-        )
+
+    def _lists_compounds(self, column: Column, layout: Layout) -> bool:
+        if column.holds_numbers or _headers.mixture_id_rank(column.header):
+            return False
+        sample = column.sample()[:_ENOUGH_TO_TELL]
+        kind = kind_of(sample, self.names)
+        if not kind or kind != kind_of(layout.components[0].sample(), self.names):
+            return False
+        return 2 * len(resolve_each(sample, kind, self.names)[0]) > len(sample)
 
 
 def _roles(

@@ -31,13 +31,19 @@ class Mixtures:
     def any(self, lines: NDArray[np.bool_]) -> NDArray[np.bool_]:
         return self.total(lines) > 0
 
-    def shared(self, values: NDArray) -> pd.Series:
-        """Return each mixture's value, which one or all of its lines may state."""
-        return pd.Series(values).groupby(self.of_line).first() if self._ids else pd.Series(values)
+    def spread_faults(self) -> NDArray[np.bool_]:
+        """Mark the mixtures with a faulty line, and give their other lines that as the reason."""
+        problems = self._table.problems
+        faulty = self.any(problems.faulty)
+        cause = "another line of this mixture cannot be read"
+        problems.add(faulty[self.of_line] & ~problems.faulty, None, cause)
+        return faulty
 
-    def number(self, column: Column, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Like `shared`, and report the mixtures whose lines disagree."""
-        shared = self.shared(values).to_numpy(np.float64)
+    def shared(self, column: Column, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return each mixture's value, which one or all of its lines may state."""
+        if self._ids is None:
+            return values
+        shared = pd.Series(values).groupby(self.of_line).first().to_numpy()
         self._table.problems.add(
             ~np.isnan(values) & (values != shared[self.of_line]),
             column,

@@ -64,6 +64,11 @@ class ReadOptions:
                 plain = tuple(None if header is None else str(header) for header in headers)
                 object.__setattr__(self, name, plain or None)
 
+    @property
+    def unused_in_training(self) -> tuple[str, ...]:
+        """The columns that the training file had and did not use."""
+        return (self.training.ignore or ()) if self.training else ()
+
     def for_prediction(self, overrides: ReadOptions | None = None) -> ReadOptions:
         """Return the options that read a new file in the way that this record describes.
 

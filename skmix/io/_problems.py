@@ -33,6 +33,17 @@ class Problems:
             self._found.append(frame[~self._excused[rows]])
             self.faulty |= rows & ~self._excused
 
+    @property
+    def count(self) -> int:
+        return len(self._found)
+
+    def faulty_since(self, count: int) -> NDArray[np.bool_]:
+        """Mark the rows with a fault recorded after the first `count`."""
+        faulty = np.zeros_like(self.faulty)
+        for found in self._found[count:]:
+            faulty[found["row"]] = True
+        return faulty
+
     def excuse(self, rows: NDArray[np.bool_]) -> None:
         """Take no further notice of rows that are left out anyway."""
         self._excused |= rows

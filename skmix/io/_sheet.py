@@ -8,22 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skmix._text import counted, some_of
 from skmix.io._basis import find_basis
 from skmix.io._columns import Column
 from skmix.io._composition import Composition
 from skmix.io._compounds import Compounds
 from skmix.io._conditions import find_conditions
-from skmix.io._headers import split_unit, tokens
 from skmix.io._layout import Layout, find_layout
 from skmix.io._lookups import read_densities, read_names
+from skmix.io._measurements import read_condition, read_target, target_unit
 from skmix.io._mixtures import Mixtures
 from skmix.io._names import NameTable
-from skmix.io._options import ReadOptions, option
-from skmix.io._problems import name_rows
+from skmix.io._notes import describe_columns, describe_compounds
+from skmix.io._options import ReadOptions
 from skmix.io._table import Table, load_table
-
-_MOST_LISTED = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +74,7 @@ class Sheet:
 
         Blanks are missing values. In the long layout, a mixture takes its first filled cell.
         """
-        column = self._table.find(header, "this purpose")
+        column = self._table.find(header)
         values: NDArray[Any] = self._table.numbers(column).values
         read = self.positions >= 0
         if (np.isnan(values) & ~column.is_blank & read).any():
@@ -121,7 +118,7 @@ def read_sheet(source: Any, options: ReadOptions | None = None, *, lenient: bool
     basis = find_basis(layout, options)
 
     mixtures = Mixtures(table, layout.mixture_id)
-    y, unmeasured, warnings = _read_target(table, mixtures, target, options)
+    y, unmeasured, warnings = read_target(table, mixtures, target, options)
     table.problems.excuse(unmeasured[mixtures.of_line])
     composition = Composition(table, layout, mixtures, options)
     present = (composition.shares > 0) & ~unmeasured[mixtures.of_line, None]
@@ -130,15 +127,11 @@ def read_sheet(source: Any, options: ReadOptions | None = None, *, lenient: bool
     densities = dict(saved.densities) if isinstance(saved.densities, Mapping) else {}
     densities |= read_densities(options.densities, NameTable(known_names))
     used_densities = composition.convert(compounds, basis, densities)
-    values = {name: _read_condition(table, mixtures, c) for name, c in conditions.items()}
+    values = {name: read_condition(table, mixtures, c) for name, c in conditions.items()}
 
-    problems = table.problems
     if not lenient:
-        problems.raise_if_any()
-    faulty = mixtures.any(problems.faulty)
-    cause = "another line of this mixture cannot be read"
-    problems.add(faulty[mixtures.of_line] & ~problems.faulty, None, cause)
-    kept = ~faulty & ~unmeasured
+        table.problems.raise_if_any()
+    kept = ~mixtures.spread_faults() & ~unmeasured
     X = composition.to_frame(compounds, kept).assign(**{n: v[kept] for n, v in values.items()})
     row_numbers = table.row_numbers[mixtures.first_lines[kept]]
     if isinstance(source, pd.DataFrame) and not layout.mixture_id:
@@ -146,8 +139,6 @@ def read_sheet(source: Any, options: ReadOptions | None = None, *, lenient: bool
 
     used = {target, *conditions.values(), *layout.columns}
     unused = [c for c in table.columns if c not in used and not c.is_blank.all()]
-    own_names = {s: name for name, s in reversed((compounds.aliases | compounds.resolved).items())}
-    own_names |= {s: name for name, s in reversed(compounds.aliases.items())}
     record = replace(
         options,
         target=target.label if target else None,
@@ -165,30 +156,23 @@ def read_sheet(source: Any, options: ReadOptions | None = None, *, lenient: bool
         sheet=table.sheet,
         training=None,
     )
-    notes = [*table.notes, _describe(layout, record)]
-    notes += _listed("Compounds", [f"{name} = {s}" for name, s in compounds.resolved.items()])
-    notes += _listed(
-        "Densities in g/mL",
-        [
-            f"{own_names.get(s, s)} = {density:.4g}{'' if s in densities else ' (handbook)'}"
-            for s, density in used_densities.items()
-        ],
-    )
-    if conditions:
-        notes.append(f"Conditions: {', '.join(f'{c} as {n}' for n, c in conditions.items())}.")
-    if unused:
-        notes.append(f"Columns not used: {some_of(unused, limit=30)}.")
+    notes = [
+        *table.notes,
+        *describe_columns(layout, basis, composition.scale, conditions, unused),
+        *describe_compounds(compounds, used_densities, densities),
+        *warnings,
+    ]
     return Sheet(
         X=X,
         y=pd.Series(y[kept], index=X.index, name=target.header) if target else None,
         cells=table.cells,
         positions=np.where(kept, np.cumsum(kept) - 1, -1)[mixtures.of_line],
         row_numbers=row_numbers,
-        problems=problems.by_row(),
-        names=own_names,
-        unit=_unit(table, target) if target else "",
+        problems=table.problems.by_row(),
+        names=compounds.own_names(),
+        unit=target_unit(table, target) if target else "",
         basis=basis,
-        notes=notes + warnings,
+        notes=notes,
         warnings=warnings,
         options=record,
         _table=table,
@@ -207,68 +191,3 @@ def _check_one_use_each(target: Column | None, conditions: list[Column], layout:
     if len(set(used)) < len(used):
         twice = next(column for column in used if used.count(column) > 1)
         raise ValueError(f"The column {twice} is named for two purposes. Give it one.")
-
-
-def _read_target(
-    table: Table, mixtures: Mixtures, target: Column | None, options: ReadOptions
-) -> tuple[NDArray[np.float64], NDArray[np.bool_], list[str]]:
-    """Return the target, the mixtures that are left out for want of one, and notes on those."""
-    if target is None:
-        return np.empty(len(mixtures)), np.zeros(len(mixtures), dtype=bool), []
-    numbers = table.numbers(target)
-    text = np.isnan(numbers.values) & ~target.is_blank
-    skipped = text & ~numbers.is_ambiguous & options.skip_text_targets
-    advice = f"; correct it, or leave such rows out {option('skip_text_targets', True)}"
-    table.problems.add(
-        text & ~skipped, target, target.why_no_number(numbers, text & ~skipped, advice)
-    )
-    y = mixtures.number(target, numbers.values)
-    with_text = mixtures.any(skipped)
-    blank = np.isnan(y) & ~mixtures.any(text)
-    if (blank | with_text).all():
-        raise ValueError(f"The target's column {target} holds no number.")
-    found = (
-        some_of(map(repr, target.texts[pd.unique(target.codes[skipped])])) if skipped.any() else ""
-    )
-    notes = [
-        f"Left out {counted(int(which.sum()), 'mixture')} whose {target} is {what}: "
-        f"{name_rows(table.row_numbers[mixtures.first_lines[which]])}."
-        for which, what in ((blank, "blank"), (with_text, f"not a number ({found})"))
-        if which.any()
-    ]
-    return y, blank | with_text, notes
-
-
-def _read_condition(table: Table, mixtures: Mixtures, column: Column) -> NDArray[np.float64]:
-    numbers = table.numbers(column)
-    values = mixtures.number(column, numbers.values)
-    faulty = np.isnan(numbers.values) & (~column.is_blank | np.isnan(values)[mixtures.of_line])
-    table.problems.add(faulty, column, column.why_no_number(numbers, faulty))
-    return values
-
-
-def _unit(table: Table, target: Column) -> str:
-    if {"log", "ln", "lg"} & set(tokens(target.header)):
-        return ""
-    return split_unit(target.header)[1] or "%" * bool(table.numbers(target).has_percent_sign.any())
-
-
-def _describe(layout: Layout, record: ReadOptions) -> str:
-    if not layout.fractions:
-        return f"Read {layout.components[0]} as pure compounds, as no column gives amounts."
-    scale = {"fraction": "fractions", "parts": "parts"}.get(record.amounts or "", "percentages")
-    slots = [
-        f"{slot.compounds} with {slot.amounts or 'the remainder'}"
-        if isinstance(slot.compounds, Column)
-        else slot.amounts
-        for slot in layout.slots
-    ]
-    grouped = f", grouped by {layout.mixture_id}," if layout.mixture_id else ""
-    basis = (record.basis or "").replace("_", " ")
-    return f"Read {some_of(slots, limit=10)}{grouped} as {scale} by {basis}."
-
-
-def _listed(title: str, items: list[str]) -> list[str]:
-    return [
-        "\n  ".join([f"{title}:", some_of(items, limit=_MOST_LISTED, separator="\n  ")])
-    ] * bool(items)

@@ -44,6 +44,7 @@ class Table:
         self.columns = [columns[k] for k in kept]
         labels = ["" if written[k] is None else written[k] for k in kept]
         self.cells = body.iloc[:, kept].set_axis(labels, axis=1).reset_index(drop=True)
+        self._usual_mark = options.training.decimal if options.training else None
         self._marks: set[str] | None = None
 
     def __len__(self) -> int:
@@ -64,9 +65,10 @@ class Table:
                 return found[0]
         return None
 
-    def find(self, name: str, purpose: str) -> Column:
+    def find(self, name: str, purpose: str = "") -> Column:
         if (column := self.get(name)) is None:
-            raise ValueError(f"There is no column {name!r} for {purpose}. {self.listing()}")
+            wanted = f"{name!r} for {purpose}" if purpose else repr(name)
+            raise ValueError(f"There is no column {wanted}. {self.listing()}")
         return column
 
     def listing(self) -> str:
@@ -80,7 +82,7 @@ class Table:
         if self._marks is None:
             numeric = (other for other in self.columns if other.holds_numbers)
             self._marks = set().union(*(other.decimal_marks for other in numeric))
-        return column.numbers(None, self._marks)
+        return column.numbers(None, self._marks or set(self._usual_mark or ""))
 
     def _split(self, grid: Grid, options: ReadOptions) -> tuple[list[Any], pd.DataFrame]:
         cells = grid.cells
@@ -94,7 +96,9 @@ class Table:
         units = list(map(_text, body.iloc[0])) if len(body) > 1 else []
         if _are_units(units, list(map(_text, written))):
             written = [
-                f"{_text(header)} ({unit.strip('()[]')})" if unit.strip("()[]-") else header
+                f"{_text(header)} ({unit.strip('()[]')})"
+                if unit.strip("()[]-") and not _headers.split_unit(_text(header))[1]
+                else header
                 for header, unit in zip(written, units, strict=True)
             ]
             body = body.iloc[1:]
@@ -158,11 +162,10 @@ def _is_known(text: str, named: set[str]) -> bool:
 
 def _are_units(cells: list[str], headers: list[str]) -> bool:
     """Tell a row of units from data. Under a compound's header, "C" is methane, not Celsius."""
-    filled = [
-        (cell, header) for cell, header in zip(cells, headers, strict=False) if cell.strip("-")
-    ]
+    filled = [(cell, header) for cell, header in zip(cells, headers, strict=False) if cell]
     return bool(filled) and all(
-        _headers.is_unit(cell) and not _headers.as_identifier(header) for cell, header in filled
+        cell == "-" or (_headers.is_unit(cell) and not _headers.as_identifier(header))
+        for cell, header in filled
     )
 
 

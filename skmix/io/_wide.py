@@ -20,11 +20,11 @@ def compound_columns(
     if options.fractions:
         texts = {column: _headers.as_compound(column.header)[0] for column in candidates}
         return options.kind or kind_of(texts.values(), names) or "name", texts
-    ignored = options.training.ignore or () if options.training else ()
     texts = {
         column: _headers.as_compound(column.header)[0]
         for column in candidates
-        if column.label not in ignored and not _headers.mixture_id_rank(column.header)
+        if column.label not in options.unused_in_training
+        and not _headers.mixture_id_rank(column.header)
         if column.holds_numbers or not column.sample()
     }
     kind, found = _most_resolved(texts, options, names)
@@ -60,7 +60,8 @@ def _also_amounts(
 
     def fills_gap(column: Column) -> bool:
         values = np.nan_to_num(table.numbers(column).values)
-        fits = (values > 0) & (values <= gap * 1.1 + 1e-12)
+        worded_alike = _headers.as_compound(column.header)[1] in wordings
+        fits = (values > 0) & (gap > 1e-9) & (worded_alike | (values <= 1.1 * gap))
         return bool(2 * fits.sum() > np.count_nonzero(values))
 
-    return [c for c in others if _headers.as_compound(c.header)[1] in wordings or fills_gap(c)]
+    return list(filter(fills_gap, others))

@@ -12,7 +12,7 @@ from skmix.io._atomic import replace_atomically
 
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"\s*(?:-+|[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?\s?%?)\s*")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][+-][0-9]{1,2})?")
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 
 

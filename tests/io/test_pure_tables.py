@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from skmix.io import lift_descriptors, read_descriptors, read_pure_values, read_sheet
+
+
+def test_a_dragon_export_is_indexed_by_smiles(csv):
+    export = csv(
+        "dragonX: Descriptors\n3\t3\nNo.\tNAME\tMW\tX1\tMor01u\n"
+        "1\tEthanol\t46.08\t1.414\t-999\n2\tmol7\t32.05\tna\t15\n3\tethanol\t46.08\t1.414\t-999\n"
+    )
+    expected = pd.DataFrame(
+        {"MW": [46.08, 32.05], "X1": [1.414, np.nan], "Mor01u": [np.nan, 15]},
+        index=pd.Index(["CCO", "CO"], name="smiles"),
+    )
+    pd.testing.assert_frame_equal(read_descriptors(export, names={"mol7": "OC"}), expected)
+
+
+def test_the_key_and_the_missing_code_can_be_named(csv):
+    table = read_descriptors(
+        csv("a;id;structure\n-1;1;OCC\n0,5;2;O\n"), key="structure", missing=[-1]
+    )
+    assert table["a"].fillna(9).to_dict() == {"CCO": 9, "O": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("smiles,a\nCCO,1\nOCC,2", "CCO has 'a' from 1 to 2"),
+        ("smiles,a,b\nCCO,1,2\nO,2,oops\nCO,3,4", "Row 3, column 'b': 'oops'"),
+        ("name,a\nxylene,1", "Row 2, column 'name'"),
+        ("a,b\n1,2", "No column identifies"),
+    ],
+)
+def test_faulty_descriptors_are_refused(csv, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_descriptors(csv(text))
+
+
+def test_per_slot_properties_follow_their_compounds(csv):
+    text = "smiles_1,smiles_2,x_1,Tm_1_K,Tm_2_K,ref_1,ref_2\n"
+    text += "CCO,O,0.5,159,273,a,b\nO,CO,0.5,273,175,b,c"
+    sheet = read_sheet(csv(text))
+    expected = {"tm_k": {"CCO": 159, "O": 273, "CO": 175}}
+    assert (
+        lift_descriptors(sheet).to_dict() == lift_descriptors(sheet, ["Tm"]).to_dict() == expected
+    )
+    with pytest.raises(ValueError, match="O has 'tm_k' from 273 to 274"):
+        lift_descriptors(read_sheet(csv(text.replace(",273,175", ",274,175"))))
+
+
+def test_pure_values_are_indexed_by_smiles(csv):
+    values = read_pure_values(csv("smiles,name,lfl_vol_pct\nC,methane,5\nN#N,nitrogen,\n"), "lfl")
+    assert values.to_dict() == {"C": 5}
+    with pytest.raises(ValueError, match="Row 2 of the pure values is a mixture"):
+        read_pure_values(csv("smiles_1,smiles_2,x_1,lfl\nC,CC,0.5,4\n"), "lfl")
