@@ -15,6 +15,7 @@ from skmix.compounds._conformer import lowest_energy_conformer
 # Ipc grows exponentially with size and overflows the float32 of tree models; AvgIpc stays.
 _RDKIT_2D = {name: function for name, function in Descriptors.descList if name != "Ipc"}
 _RDKIT_SHAPE = dict(Descriptors3D.descList)
+_ROUNDING_NOISE, _GEOMETRY_NOISE = 1e-12, 1e-5
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,16 @@ def _getaway(conformer: Chem.Mol) -> ArrayLike:
     return rdMolDescriptors.CalcGETAWAY(conformer)
 
 
+def _whim(conformer: Chem.Mol) -> ArrayLike:
+    """RDKit divides by the extent along each axis, which in a flat molecule is rounding noise."""
+    values = np.array(rdMolDescriptors.CalcWHIM(conformer))
+    by_weight, total_densities = values[:77].reshape(7, 11), values[100:107]
+    is_flat = by_weight[:, :3] == 0
+    by_weight[:, 8:][is_flat] = np.nan
+    total_densities[is_flat.any(axis=1)] = np.nan
+    return values
+
+
 FAMILIES = {
     "rdkit_2d": Family(list(_RDKIT_2D), partial(_each, _RDKIT_2D)),
     "rotatable_bonds": Family(pan.ROTATABLE_NAMES, pan.rotatable_bonds),
@@ -55,7 +66,7 @@ FAMILIES = {
     "shape": Family(list(_RDKIT_SHAPE), partial(_each, _RDKIT_SHAPE), needs_conformer=True),
     "autocorr_3d": _numbered("AUTOCORR3D", 80, rdMolDescriptors.CalcAUTOCORR3D),
     "rdf": _numbered("RDF", 210, rdMolDescriptors.CalcRDF),
-    "whim": _numbered("WHIM", 114, rdMolDescriptors.CalcWHIM),
+    "whim": _numbered("WHIM", 114, _whim),
     "getaway": _numbered("GETAWAY", 273, _getaway),
 }
 
@@ -69,4 +80,6 @@ def compute_family(name: str, smiles: str) -> NDArray[np.float64]:
         if molecule is None:
             return np.full(len(family.names), np.nan)
         values = np.array(family.compute(molecule), dtype=np.float64)
+    # Scaled to unit variance, a column of nothing but noise would look like a descriptor.
+    values[np.abs(values) < (_GEOMETRY_NOISE if family.needs_conformer else _ROUNDING_NOISE)] = 0.0
     return np.where(np.isfinite(values), values, np.nan)

@@ -86,6 +86,13 @@ def test_every_family_survives_tiny_molecules_and_salts():
     assert np.isfinite(values).all()
 
 
+def test_a_flat_molecule_has_no_descriptor_made_of_noise():
+    values = describe(["shape", "whim"], ["C=C", "C=CC=C", "C#C"])
+    assert values["PBF"].eq(0).all()
+    assert "WHIM_11" not in values
+    assert values.abs().max(axis=None) < 1e3
+
+
 def test_a_descriptor_undefined_in_training_is_dropped_and_listed():
     fitted = CompoundDescriptors(["estate", "pseudoconnectivity"]).fit(["C", "CC"])
     assert "Psi_i_0" in fitted.dropped_
