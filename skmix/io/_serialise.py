@@ -26,6 +26,7 @@ _CLASSES = {
         "MixtureRegressor",
         "PanLFLRegressor",
     ],
+    "skmix.models.gaussian_process": ["CompoundSpace", "Embedding", "Loadings", "Posterior", "Warp"],
     "skmix.domain": ["ApplicabilityDomain", "Calibration"],
     "skmix.domain._checks": ["Checks"],
     "skmix.domain._distance": ["Neighbours"],

@@ -1,0 +1,191 @@
+"""The accurate default model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+
+from skmix.features import CompoundFeatures
+from skmix.mixtures import MixtureTable, check_target, fit_table, fitted_table, set_mixture_tags
+from skmix.models.gaussian_process import CompoundSpace, Embedding, fit_process, summarise_law
+
+Array = NDArray[np.float64]
+
+MAX_COMPOUNDS = 5000
+_MAX_PROPERTIES = 16
+_WIDE_RATIO = 30
+
+
+class MixtureRegressor(RegressorMixin, BaseEstimator):
+    """Learn a property of mixtures from structures, fractions and conditions, with no tuning.
+
+    A Gaussian process learns each compound's value, the law by which values blend, and the
+    interactions of pairs, for any number of components. The fit is deterministic, and a change of
+    the target's unit changes only the unit of the predictions.
+
+    Parameters
+    ----------
+    descriptors : None, "default", transformer, DataFrame or list of these
+        What is known of the compounds beyond their structures, which are always used. None is
+        RDKit's 2D descriptors. A DataFrame indexed by SMILES carries measured properties. A column
+        that holds pure values of the target, in its unit, is recognised and blended.
+    conditions : str or sequence of str, default=None
+        Numeric columns of X to use besides those that start with ``temperature`` or ``pressure``.
+
+    Attributes
+    ----------
+    law_ : str
+        The simple blending law that comes closest to the fitted model, in words.
+    law_exponent_ : float
+        That law's λ in ``y = (Σ x_i y_i^λ)^(1/λ)``: 1 is linear, 0 logarithmic and -1 harmonic.
+        NaN unless the target is positive and a law explains it.
+    law_rate_ : float
+        The k in ``exp(k y) = Σ x_i exp(k y_i)``, which serves targets of any sign: 0 is linear,
+        and below 0 the lowest component dominates. NaN if no law explains the target.
+    pure_value_column_ : str or None
+        The column of `descriptors` that was recognised as pure values of the target.
+    target_range_ : ndarray of shape (2,)
+        The lowest and highest training value. Predictions stay within one such span of them.
+
+    Examples
+    --------
+    >>> from skmix.datasets import load_flash_point
+    >>> X, y = load_flash_point(return_X_y=True)
+    >>> model = MixtureRegressor().fit(X, y)
+    >>> model.predict([["CCO", "CCCCCCCC", 0.5, 0.5]]).round()
+    array([278.])
+    """
+
+    def __init__(self, *, descriptors: Any = None, conditions: str | Sequence[str] | None = None):
+        self.descriptors = descriptors
+        self.conditions = conditions
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit on a table of mixtures and their measured values."""
+        table = fit_table(self, X)
+        y = check_target(y, len(table))
+        if len(table.compounds) > MAX_COMPOUNDS:
+            raise ValueError(
+                f"X holds {len(table.compounds):,} compounds, and MixtureRegressor is limited to "
+                f"{MAX_COMPOUNDS:,}. Use MixingRuleTransformer with a tree model instead."
+            )
+        self.features_ = CompoundFeatures(self.descriptors).fit(table.compounds)
+        self.target_range_ = np.array([y.min(), y.max()])
+        self.condition_scaling_ = _fit_condition_scaling(table)
+        values = self.features_.transform(table.compounds)
+        self.pure_value_column_ = self._find_pure_values(table, values, y)
+        self.space_ = CompoundSpace.fit(table.compounds, values, self._properties(values))
+        if np.ptp(y) <= 1e-12 * np.abs(y).max():
+            self.posterior_ = None
+            self.law_ = f"The target is {y[0]:g} in every training row."
+            self.law_exponent_ = self.law_rate_ = np.nan
+            return self
+        table, compounds = self._scaled(table), self._embed(table, values)
+        self.posterior_ = fit_process(table, compounds, y)
+        self.law_, self.law_exponent_, self.law_rate_ = summarise_law(
+            self.posterior_, table, compounds, y
+        )
+        return self
+
+    def predict(self, X: Any, return_std: bool = False) -> Array | tuple[Array, Array]:
+        """Predict each row of `X`.
+
+        With `return_std`, also return the standard deviation of a new measurement around each
+        prediction. For intervals with a checked coverage, use `ApplicabilityDomain`.
+        """
+        table = fitted_table(self, X)
+        if self.posterior_ is None:
+            prediction, std = np.full(len(table), self.target_range_[0]), np.zeros(len(table))
+            return (prediction, std) if return_std else prediction
+        compounds = self._embed(table, self.features_.transform(table.compounds))
+        mean, variance = self.posterior_.predict(
+            self._scaled(table), compounds, with_variance=return_std
+        )
+        warp = self.posterior_.warp
+        prediction = np.clip(warp.inverse(mean), *self._bounds(table, compounds, warp.bend))
+        if not return_std:
+            return prediction
+        return prediction, np.sqrt(variance) * warp.inverse_slope(warp.forward(prediction))
+
+    def outside_reasons(self, X: Any) -> NDArray[np.object_]:
+        """Say for each row which descriptors of its compounds are undefined, or ``""``."""
+        table = fitted_table(self, X)
+        return self.features_.outside_reasons(table)
+
+    def __sklearn_tags__(self) -> Tags:
+        return set_mixture_tags(super().__sklearn_tags__())
+
+    def _properties(self, values: Array) -> Array:
+        """Pick the user's own columns, if they are few enough to be weighed one by one."""
+        tabulated = self.features_.is_tabulated_
+        return values[:, tabulated & (tabulated.sum() <= _MAX_PROPERTIES)]
+
+    def _find_pure_values(self, table: MixtureTable, values: Array, y: Array) -> str | None:
+        """Find the column whose range over a row's components nearly holds the row's target."""
+        spread = np.abs(y - np.median(y)).mean()
+        found, least = None, np.inf
+        for column in np.flatnonzero(self.features_.is_tabulated_):
+            low, high = _component_range(table, values[:, column])
+            outside = np.abs(y - np.clip(y, low, high)).mean()
+            blended = table.fractions @ values[:, column]
+            error = np.abs(blended - y).mean()
+            follows = np.mean((blended - blended.mean()) * (y - y.mean())) > (
+                0.5 * blended.std() * y.std()
+            )
+            if follows and outside < 0.2 * spread and error < min(least, 2 * spread):
+                found, least = self.features_.names_[column], error
+        return found
+
+    def _embed(self, table: MixtureTable, values: Array) -> Embedding:
+        pure_values = np.full(len(values), np.nan)
+        if self.pure_value_column_ is not None:
+            pure_values = values[:, self.features_.names_.index(self.pure_value_column_)]
+        return self.space_.embed(table.compounds, values, self._properties(values), pure_values)
+
+    def _scaled(self, table: MixtureTable) -> MixtureTable:
+        scaling = self.condition_scaling_
+        columns = _with_logarithms(table.conditions, scaling["floors"])[:, scaling["varies"]]
+        scores = np.clip((columns - scaling["centres"]) / scaling["spreads"], -1e3, 1e3)
+        return replace(table, conditions=scores, condition_names=())
+
+    def _bounds(
+        self, table: MixtureTable, compounds: Embedding, bend: float
+    ) -> tuple[Array, Array]:
+        """Allow one span of the target beyond its range, and any measured pure value."""
+        low, high = self.target_range_
+        least, most = low - (high - low), high + (high - low)
+        if low > 0 and bend > np.log(high / low) / 2:  # a target on a log scale stays positive
+            least = max(least, low / 10)
+        lowest, highest = _component_range(table, compounds.pure_values)
+        return np.fmin(least, lowest), np.fmax(most, highest)
+
+
+def _component_range(table: MixtureTable, values: Array) -> tuple[Array, Array]:
+    entries, starts = values[table.fractions.indices], table.fractions.indptr[:-1]
+    return np.minimum.reduceat(entries, starts), np.maximum.reduceat(entries, starts)
+
+
+def _fit_condition_scaling(table: MixtureTable) -> dict[str, NDArray[Any]]:
+    """Standardise the conditions that vary. One that spans decades also gets its logarithm."""
+    low, high = table.conditions.min(axis=0), table.conditions.max(axis=0)
+    # The ratio of two temperatures depends on the unit.
+    has_zero = [not name.lower().startswith("temperature") for name in table.condition_names]
+    is_wide = np.array(has_zero, dtype=bool) & (low > 0) & (high > _WIDE_RATIO * low)
+    floors = np.where(is_wide, low / 10, np.nan)
+    columns = _with_logarithms(table.conditions, floors)
+    varies = np.ptp(columns, axis=0) > 1e-9 * np.abs(columns).max(axis=0)
+    return {
+        "floors": floors,
+        "varies": varies,
+        "centres": columns.mean(axis=0)[varies],
+        "spreads": columns.std(axis=0)[varies],
+    }
+
+
+def _with_logarithms(conditions: Array, floors: Array) -> Array:
+    is_wide = np.isfinite(floors)
+    return np.hstack([conditions, np.log(np.maximum(conditions[:, is_wide], floors[is_wide]))])

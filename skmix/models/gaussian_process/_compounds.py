@@ -1,0 +1,190 @@
+"""Compounds as points in a space scaled on the training compounds, and kernels between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from skmix.compounds._fingerprints import FINGERPRINT_SIZE, TRAITS, profiles
+from skmix.models.gaussian_process._law import Array
+
+# A trait that barely varies in training must not make every new compound look remote.
+_LEAST_TRAIT_SPREAD = 0.3
+_MAX_TRAIT_SCORE = 8.0
+_MAX_DESCRIPTOR_SCORE = 4.0
+_BONDING = [
+    TRAITS.index(name)
+    for name in (
+        *("polar_density", "hydroxyl", "amino_hydrogen", "carbonyl", "amine"),
+        *("other_halogens", "aromatic", "cohesion_density"),
+    )
+]
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """Everything that the kernels need, with one row per compound."""
+
+    smiles: NDArray[np.object_]
+    traits: Array  # the built-in traits, then the user's few chosen properties
+    descriptors: Array
+    size: Array  # log volume and log mass, centred
+    pure_values: Array  # measured values of the target, or NaN
+    counts: dict[str, csr_array]  # for linear kernels
+    offsets: Array  # their products with the training mean, which centre those kernels
+    occurrences: dict[str, csr_array]  # "at least k of this fragment", for MinMax kernels
+
+    def take(self, rows: Any) -> Self:
+        def select(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: matrix[rows] for name, matrix in value.items()}
+            return value[rows]
+
+        return type(self)(*(select(getattr(self, field.name)) for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class CompoundSpace:
+    """The centres and scales of the training compounds."""
+
+    centres: dict[str, Array]
+    scales: dict[str, Array]
+    mean_counts: dict[str, csr_array]
+
+    @classmethod
+    def fit(cls, compounds: Sequence[str], descriptors: Array, properties: Array) -> Self:
+        """Learn the scaling. `properties` are few enough for each to get a weight of its own."""
+        traits, size, counts, _ = _raw(compounds)
+        spread = np.hypot(traits.std(axis=0), _LEAST_TRAIT_SPREAD)
+        spread *= np.sqrt(max(np.mean(traits.var(axis=0) / spread**2), 0.05))
+        inverse = _inverse_spread(descriptors)
+        centres = {
+            "traits": np.hstack([traits, properties]).mean(axis=0),
+            "descriptors": descriptors.mean(axis=0),
+            "size": size.mean(axis=0),
+        }
+        scales = {
+            "traits": np.concatenate([1 / spread, _inverse_spread(properties)]),
+            "descriptors": inverse,
+        }
+        means = {}
+        for name, matrix in counts.items():
+            mean = matrix.mean(axis=0)
+            variance = np.sum(matrix.data**2) / len(compounds) - mean @ mean
+            scales[name] = np.array([max(variance, 1.0) ** -0.5])
+            means[name] = csr_array(mean[None] * scales[name])
+        return cls(centres, scales, means)
+
+    def embed(
+        self, compounds: Sequence[str], descriptors: Array, properties: Array, pure_values: Array
+    ) -> Embedding:
+        traits, size, counts, occurrences = _raw(compounds)
+        scores = self._scores("descriptors", descriptors, _MAX_DESCRIPTOR_SCORE)
+        counts = {name: matrix * self.scales[name][0] for name, matrix in counts.items()}
+        offsets = [
+            counts[name] @ mean.toarray()[0] - np.sum(mean.data**2) / 2
+            for name, mean in self.mean_counts.items()
+        ]
+        return Embedding(
+            np.array(compounds, dtype=object),
+            self._scores("traits", np.hstack([traits, properties]), _MAX_TRAIT_SCORE),
+            scores[:, self.scales["descriptors"] > 0],
+            size - self.centres["size"],
+            pure_values,
+            counts,
+            np.column_stack(offsets),
+            occurrences,
+        )
+
+    def _scores(self, name: str, values: Array, limit: float) -> Array:
+        return np.clip((values - self.centres[name]) * self.scales[name], -limit, limit)
+
+
+def compound_kernels(a: Embedding, b: Embedding) -> dict[str, Array]:
+    """Return every kernel between two sets of compounds. Each has a variance of about 1."""
+    kernels = {
+        "constant": np.ones((len(a.smiles), len(b.smiles))),
+        "identity": _identity(a.smiles, b.smiles),
+        "linear": a.traits @ b.traits.T / a.traits.shape[1],
+        "traits": _matern(a.traits, b.traits, length=1.5),
+        "bonding": _matern(a.traits[:, _BONDING], b.traits[:, _BONDING], length=1.5),
+        "descriptors": _matern(a.descriptors, b.descriptors, length=2.0),
+        "volume": np.outer(a.size[:, 0], b.size[:, 0]),
+        "mass": np.outer(a.size[:, 1], b.size[:, 1]),
+    }
+    for column, name in enumerate(a.counts):
+        products = _products(a.counts[name], b.counts[name])
+        kernels[name] = products - a.offsets[:, column, None] - b.offsets[:, column]
+    for name, left in a.occurrences.items():
+        right = b.occurrences[name]
+        shared = _products(left, right)
+        kernels[name] = shared / (left.sum(axis=1)[:, None] + right.sum(axis=1) - shared)
+    return kernels
+
+
+def squared_distances(a: Array, b: Array) -> Array:
+    result = a @ (-2 * b.T)
+    result += np.einsum("ij,ij->i", a, a)[:, None]
+    result += np.einsum("ij,ij->i", b, b)
+    return np.maximum(result, 0, out=result)
+
+
+def _matern(a: Array, b: Array, length: float) -> Array:
+    distances = np.sqrt(squared_distances(a, b) * (3 / length**2 / max(a.shape[1], 1)))
+    return (1 + distances) * np.exp(-distances)
+
+
+def _identity(a: NDArray[np.object_], b: NDArray[np.object_]) -> Array:
+    position = {smiles: index for index, smiles in enumerate(b)}
+    found = np.array([position.get(smiles, -1) for smiles in a])
+    return (found[:, None] == np.arange(len(b))).astype(np.float64)
+
+
+def _products(a: csr_array, b: csr_array) -> Array:
+    return (a @ b.T).toarray()
+
+
+def _inverse_spread(values: Array) -> Array:
+    """One over the standard deviation, or 0 where a column differs by rounding alone."""
+    spread = values.std(axis=0)
+    varies = spread > 1e-9 * np.abs(values).max(axis=0)
+    return np.divide(1, spread, out=np.zeros_like(spread), where=varies)
+
+
+def _raw(
+    compounds: Sequence[str],
+) -> tuple[Array, Array, dict[str, csr_array], dict[str, csr_array]]:
+    traits, size, elements, groups, fragments = zip(*profiles(compounds), strict=True)
+    sizes, group_counts = np.array(size), _counts(groups)
+    counts = {
+        "element_counts": _counts(elements),
+        "group_counts": group_counts,
+        "group_densities": csr_array(group_counts * np.exp(-sizes[:, :1])),
+    }
+    occurrences = {
+        "groups": _occurrences(group_counts),
+        "fragments": _occurrences(_counts(fragments)),
+    }
+    return np.array(traits), sizes, counts, occurrences
+
+
+def _counts(keys: Sequence[NDArray[np.int32]]) -> csr_array:
+    rows = np.repeat(np.arange(len(keys)), [len(part) for part in keys])
+    return csr_array(
+        (np.ones(len(rows)), (rows, np.concatenate(keys))), shape=(len(keys), FINGERPRINT_SIZE)
+    )
+
+
+def _occurrences(counts: csr_array) -> csr_array:
+    """Give each repeat of a fragment a column, so that a dot product sums the smaller counts."""
+    repeats = counts.data.astype(np.intp)
+    ends = np.concatenate([[0], np.cumsum(repeats)])
+    repeat = np.arange(ends[-1]) - np.repeat(ends[:-1], repeats)
+    columns = (np.repeat(counts.indices, repeats) + 40_503 * repeat) % FINGERPRINT_SIZE
+    result = csr_array((np.ones(len(columns)), columns, ends[counts.indptr]), shape=counts.shape)
+    result.sum_duplicates()
+    result.data[:] = 1
+    return result

@@ -1,0 +1,90 @@
+"""What is expected of the variances and lengths before any data, on the standardised scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skmix.compounds._fingerprints import TRAITS
+from skmix.models.gaussian_process._compounds import Embedding
+from skmix.models.gaussian_process._covariance import KERNELS, Parameters
+from skmix.models.gaussian_process._law import Array
+
+BEND_SPREAD = 1.5
+# Weights start a little way from mole fractions towards volume fractions.
+_VOLUME_POWER = 0.3
+# Variances of one family share a factor, so that they can be small or large together.
+_FAMILY_SPREAD = 1.5
+
+
+class Belief(NamedTuple):
+    """Log-normal priors for one named group of parameters."""
+
+    medians: Array | list[float]
+    spread: float
+    family: str = ""
+
+
+class Prior:
+    """The joint prior of the log parameters, as one vector that ends with the warp's bend."""
+
+    def __init__(self, compounds: Embedding, kernels: dict[str, Array], n_conditions: int):
+        beliefs = _beliefs(compounds, kernels, n_conditions)
+        self.names = list(beliefs)
+        sizes = [len(belief.medians) for belief in beliefs.values()]
+        self._starts = np.cumsum(sizes)[:-1]
+        medians, spreads, families = zip(*beliefs.values(), strict=True)
+        self.mean = np.log(np.concatenate(medians))
+        family = np.repeat(families, sizes)
+        related = (family[:, None] == family) & (family != "")
+        covariance = np.diag(np.repeat(spreads, sizes) ** 2) + _FAMILY_SPREAD**2 * related
+        self.precision = np.linalg.inv(covariance)
+
+    def split(self, vector: Array) -> Parameters:
+        """Return views of a vector's parts, by name."""
+        return dict(zip(self.names, np.split(vector, self._starts), strict=True))
+
+
+def expected_log_weights(compounds: Embedding) -> Array:
+    return _VOLUME_POWER * compounds.size[:, 0]
+
+
+def _beliefs(
+    compounds: Embedding, kernels: dict[str, Array], n_conditions: int
+) -> dict[str, Belief]:
+    # Measured pure values leave little for the structure to explain.
+    unexplained = 0.02 if np.isfinite(compounds.pure_values).all() else 1.0
+    values = [0.05 if name == "identity" else 0.1 for name in KERNELS["value"]]
+    traits = np.where(np.arange(compounds.traits.shape[1]) < len(TRAITS), 0.01, 0.1)
+    weights = [0.3 if name in ("volume", "mass") else 0.01 for name in KERNELS["weight"]]
+    beliefs = {
+        "value": Belief(unexplained * np.array(values), 1.0, "compound"),
+        "trait": Belief(unexplained * traits, 1.5, "compound"),
+        "weight": Belief(weights, 1.5),
+        "pair": Belief(0.03 * _pair_scales(kernels, "pair"), 2.5, "pair"),
+        "skew": Belief(0.01 * _pair_scales(kernels, "skew"), 2.5, "pair"),
+        "remainder": Belief([0.003], 2.0),
+        "skew_length": Belief([0.7], 0.5),
+        "series": Belief([0.001], 2.0),
+        "noise": Belief([0.003], 3.0),
+        "pure_noise": Belief([0.001], 2.0),
+    }
+    if n_conditions:
+        drifts = [0.1 if name == "constant" else 0.003 for name in KERNELS["drift"]]
+        beliefs |= {
+            "drift": Belief(drifts, 3.0, "drift"),
+            "pair_drift": Belief([0.03], 2.0),
+            "condition_slope": Belief([1.0] * n_conditions, 2.0),
+            "condition_curve": Belief([1.0], 2.0),
+            "condition_length": Belief([2.5] * n_conditions, 0.5),
+        }
+    return beliefs | {"bend": Belief([1.0], BEND_SPREAD)}
+
+
+def _pair_scales(kernels: dict[str, Array], part: str) -> Array:
+    """The factors that give a typical equal binary blend a variance of 1 under each kernel."""
+    scales = []
+    for name in KERNELS[part]:
+        kernel = kernels[name]
+        distances = np.diag(kernel)[:, None] + np.diag(kernel) - 2 * kernel
+        scales.append(16 / max(np.mean(distances**2), 1e-3))
+    return np.array(scales)
