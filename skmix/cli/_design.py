@@ -6,6 +6,7 @@ import argparse
 import json
 import math
 import warnings
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from skmix._text import some_of
@@ -35,7 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="FILE", help="also write every column to a CSV or xlsx file")
     add("--json", action="store_true", help="print the result as one JSON object")
     add("--top", metavar="N", type=int, default=10, help="blends to list (default: 10)")
-    add("--per-mixture", metavar="N", type=int, default=1, help="of one set of compounds (1)")
+    add(
+        "--per-mixture",
+        metavar="N",
+        type=int,
+        default=1,
+        help="compositions of one set of compounds to list (default: 1)",
+    )
     add("--allow-drift", action="store_true", help="as for skmix predict")
 
     goals = parser.add_argument_group("the goal, in the unit of the model's target")
@@ -164,20 +171,26 @@ def _as_text(design: Design, saved: SavedModel, arguments: argparse.Namespace) -
     elif arguments.by_prediction:
         notes.append("Judged by the prediction alone, with no margin for its error.")
     else:
-        notes.append(f"Judged by the cautious end of the {saved.model.coverage:.0%} interval.")
+        notes.append(
+            f"Judged by the cautious end of the {100 * saved.model.coverage:g} % interval."
+        )
     lines = [" ".join(notes), design.blends.attrs["summary"]]
     if design.blends.empty:
         return wrapped(["No blend qualifies.", *lines])
 
-    blends = design.blends.to_dict("records")
+    blends, outside = design.blends.to_dict("records"), defaultdict(list)
     rows = [["", "blend", saved.target or "prediction", "lower", "upper", "novelty"]]
     for rank, blend in enumerate(blends, start=1):
         values = [blend[name] for name in ("prediction", "lower", "upper")]
-        numbers = ["-" if math.isnan(value) else f"{value:#.4g}" for value in values]
+        numbers = ["-" if math.isnan(value) else f"{value:#.4g}".rstrip(".") for value in values]
         novelty = blend["novelty"].replace("_", " ") + ("" if blend["in_domain"] else ", OUTSIDE")
         rows.append([str(rank), _recipe(blend, design.basis), *numbers, novelty])
         if not blend["in_domain"]:
-            lines.append(f"{rank} is outside the domain: {blend['reason']}.")
+            outside[blend["reason"]].append(rank)
+    for reason, ranks in outside.items():
+        lines.append(f"Outside the domain ({some_of(ranks, limit=20)}): {reason}.")
+    if outside:
+        lines.append("Outside the domain, an interval carries no promise.")
     lines.append("Measure a blend before relying on it.")
     return f"{aligned(rows, numeric={0, 2, 3, 4})}\n\n{wrapped(lines)}"
 

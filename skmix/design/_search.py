@@ -4,7 +4,6 @@ import heapq
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmix._text import counted, some_of
 from skmix.design._goal import MEASURE, Goal, is_number
-from skmix.design._space import Blends, Candidates, Space
+from skmix.design._space import Blends, Candidates, Space, is_count
 
 MAX_BLENDS = 20_000_000
 _MAX_COMPOSITIONS = 1_000_000
@@ -172,7 +171,7 @@ def _check_model(model: Any, goal: Goal, conditions: dict[str, float]) -> None:
 
 def _check_size(space: Space, **lengths: int | None) -> None:
     for name, length in lengths.items():
-        if length is not None and not (isinstance(length, Integral) and length > 0):
+        if length is not None and not is_count(length):
             raise ValueError(f"{name} must be a positive integer or None, got {length!r}.")
     sizes = (
         (space.count(), MAX_BLENDS, "blends"),

@@ -122,7 +122,7 @@ class Space:
         cls, candidates: Candidates, n_components: Any, step: float, bounds: Mapping[str, Any]
     ) -> Self:
         sizes = list(n_components) if isinstance(n_components, Iterable) else [n_components]
-        if not sizes or not all(isinstance(size, Integral) and size > 0 for size in sizes):
+        if not sizes or not all(is_count(size) for size in sizes):
             raise ValueError(f"n_components must be like 2 or (2, 3), got {n_components!r}.")
         is_in_range = isinstance(step, Real) and _FINEST_STEP <= step <= 0.5
         if not is_in_range or abs(1 / step - round(1 / step)) > 1e-6:
@@ -172,11 +172,17 @@ class Space:
                 fits = (self.fewest[sets][:, None] <= grid) & (grid <= self.most[sets][:, None])
                 mixtures, points = np.nonzero(fits.all(axis=2))
                 if mixtures.size:
-                    yield Blends(sets[mixtures], grid[points] / self.n_steps, mixtures)
+                    yield Blends(
+                        sets[mixtures], grid[points].astype(float) / self.n_steps, mixtures
+                    )
 
     def _roles(self) -> tuple[Sequence[int], Sequence[int]]:
         is_optional = (self.fewest == 0) & (self.most > 0)
         return np.flatnonzero(self.fewest).tolist(), np.flatnonzero(is_optional).tolist()
+
+
+def is_count(value: Any) -> bool:
+    return isinstance(value, Integral) and int(value) > 0
 
 
 def _read_bound(compound: str, bound: Any) -> tuple[float, float]:

@@ -74,6 +74,8 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
     array([3.221])
     """
 
+    pure_values_: pd.DataFrame
+
     def __init__(
         self,
         rule: str,
@@ -126,7 +128,7 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
         self._check_parameters()
         table = fit_table(self, X)
         self.inerts_ = _read_inerts(self.inerts)
-        self.pure_values_: pd.DataFrame = self._gather_pure_values(table, y)
+        self.pure_values_ = self._gather_pure_values(table, y)
         self._check_pure_values(self.pure_values_, getattr(y, "name", None))
         self._component_values(table)
         given = self.vapor_pressure

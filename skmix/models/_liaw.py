@@ -10,8 +10,8 @@ from scipy.optimize import minimize_scalar
 
 from skmix._text import some_of
 from skmix.compounds import MissingCompoundError
+from skmix.features._compound_features import canonical_table
 from skmix.mixtures import MixtureTable
-from skmix.models._pure_values import by_compound
 
 Array = NDArray[np.float64]
 
@@ -27,10 +27,7 @@ def read_antoine(given: Any) -> pd.DataFrame:
     if isinstance(given, Mapping) and all(np.shape(row) == (3,) for row in given.values()):
         given = pd.DataFrame(list(given.values()), index=list(given), columns=[*"ABC"])
     if isinstance(given, pd.DataFrame) and {*"ABC"} <= set(given.columns):
-        constants = by_compound(given[[*"ABC"]], "vapor_pressure").dropna()
-        if constants.index.has_duplicates:
-            repeated = constants.index[constants.index.duplicated()]
-            raise ValueError(f"vapor_pressure lists {some_of(repeated)} twice. Keep one of each.")
+        constants = canonical_table(given[[*"ABC"]], "vapor_pressure").reindex(columns=[*"ABC"])
         if (wrong := constants.index[(constants["B"] <= 0) | (constants["C"] > 100)]).size:
             raise ValueError(
                 f"vapor_pressure, compound {some_of(wrong)}: these are not constants of "
@@ -47,7 +44,7 @@ def antoine_flash_points(table: MixtureTable, pure: Array, constants: pd.DataFra
     """Solve with each compound's own vapour pressure. `pure` is NaN for what does not burn."""
     columns = table.fractions.indices
     b, c = constants.reindex(table.compounds)[["B", "C"]].to_numpy()[columns].T
-    if absent := table.compounds[np.unique(columns[np.isnan(b) & ~np.isnan(pure)])].tolist():
+    if absent := table.compounds[np.unique(columns[np.isnan(b + c) & ~np.isnan(pure)])].tolist():
         raise MissingCompoundError(f"vapor_pressure has no entry for {some_of(absent)}.", absent)
     return _solve(table, pure, np.log(10) * b, c)
 

@@ -59,7 +59,11 @@ def read_pure_values(given: Any, conditions: Sequence[str], target: object) -> p
             f"{type(given).__name__}."
         )
     keys = [name for name in given.columns if name in conditions]
-    rows = by_compound(given[[*keys, _value_column(given, keys, target)]], "pure_values").dropna()
+    rows = _as_floats(given[[*keys, _value_column(given, keys, target)]]).dropna()
+    try:
+        rows.index = pd.Index(map(canonical_smiles, rows.index), dtype=object)
+    except ValueError as error:
+        raise ValueError(f"pure_values must be indexed by SMILES: {error}.") from None
     rows = rows[~_with_smiles(rows).duplicated().to_numpy()]
     if (clash := _with_smiles(rows.iloc[:, :-1]).duplicated().to_numpy()).any():
         raise ValueError(
@@ -69,23 +73,6 @@ def read_pure_values(given: Any, conditions: Sequence[str], target: object) -> p
     return rows
 
 
-def by_compound(frame: pd.DataFrame, parameter: str) -> pd.DataFrame:
-    """Return a user's table as floats, indexed by canonical SMILES, which may repeat."""
-    try:
-        index = pd.Index([canonical_smiles(text) for text in frame.index], dtype=object)
-    except ValueError as error:
-        raise ValueError(f"{parameter} must be indexed by SMILES: {error}.") from None
-    columns = {}
-    for name, cells in frame.items():
-        columns[str(name)], is_text = as_numbers(cells)
-        if (faulty := is_text | np.isinf(columns[str(name)])).any():
-            raise ValueError(
-                f"{parameter}, compound {index[faulty][0]}: {cells[faulty].iloc[0]!r} is not a "
-                "finite number. Leave out what is unknown."
-            )
-    return pd.DataFrame(columns, index=index)
-
-
 def look_up(pure: pd.DataFrame, table: MixtureTable, needed: NDArray[np.bool_]) -> Array:
     """Return the pure value behind each stored fraction; NaN for compounds that are not needed."""
     known = pd.Index(pure.index.unique(), dtype=object)
@@ -93,7 +80,7 @@ def look_up(pure: pd.DataFrame, table: MixtureTable, needed: NDArray[np.bool_]) 
     if absent := table.compounds[needed & (codes < 0)].tolist():
         raise MissingCompoundError(
             f"There is no pure value for {some_of(absent)}. Give it in pure_values or as a pure "
-            "training row, or declare a compound that does not burn in inerts.",
+            "training row. For flammability, declare what does not burn in inerts.",
             absent,
         )
     values = np.append(pure.iloc[:, -1].to_numpy(np.float64), np.nan)
@@ -137,6 +124,18 @@ def _value_column(given: pd.DataFrame, keys: list[str], target: object) -> Any:
             f"it has {others}."
         )
     return others[0]
+
+
+def _as_floats(given: pd.DataFrame) -> pd.DataFrame:
+    columns = {}
+    for name, cells in given.items():
+        columns[str(name)], is_text = as_numbers(cells)
+        if (faulty := cells[is_text | np.isinf(columns[str(name)])]).size:
+            raise ValueError(
+                f"pure_values, compound {faulty.index[0]}: {faulty.iloc[0]!r} is not a finite "
+                "number. Leave out what is unknown."
+            )
+    return pd.DataFrame(columns, index=given.index)
 
 
 def _with_smiles(rows: pd.DataFrame) -> pd.DataFrame:

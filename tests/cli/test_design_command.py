@@ -41,7 +41,7 @@ def test_recipe_is_in_the_names_and_basis_of_the_training_file(design):
     # The lower end reaches 296 K at x = 0.5, which is 38.3 % ethanol by mass.
     text = " ".join(design("--at-least 296 --most ethanol").out.split())
     assert "1 65 % =Butanol + 35 % Ethanol" in text
-    assert "percent by mass" in text and "cautious end of the 90% interval" in text
+    assert "percent by mass" in text and "cautious end of the 90 % interval" in text
 
 
 def test_bounds_step_and_basis_can_be_set(design):
@@ -67,7 +67,7 @@ def test_new_compound_is_shown_and_never_taken_for_a_known_one(design):
     output = design("C1CCCCC1 ethanol methanol --minimize --by-prediction --allow-outside")
     assert "methanol = CO" in output.err
     assert "95 % C1CCCCC1 + 5 % methanol" in output.out and "254." in output.out
-    assert "1 is outside the domain" in output.out and "no margin" in output.out
+    assert "Outside the domain (1" in output.out and "no margin" in output.out
 
 
 def test_ternaries_and_binaries_share_one_file_whose_names_stay_text(design, tmp_path):
