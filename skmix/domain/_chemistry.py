@@ -11,9 +11,9 @@ from skmix.mixtures import MixtureTable
 
 Reasons = NDArray[np.object_]
 
-# What "clearly outside" means. A fraction may pass its training range by a quarter of that range,
+# What "clearly outside" means. A fraction may pass its training range by half of that range,
 # within these bounds; a condition by a twentieth of its range, or 1 % of its value if that is more.
-_FRACTION_MARGIN, _FRACTION_MARGIN_BOUNDS = 0.25, (0.01, 0.15)
+_FRACTION_MARGIN, _FRACTION_MARGIN_BOUNDS = 0.5, (0.01, 0.25)
 _CONDITION_MARGIN, _CONDITION_PRECISION = 0.05, 0.01
 _SIZE_FACTOR = 1.5
 
