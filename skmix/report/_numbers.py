@@ -15,7 +15,11 @@ def number(value: float, digits: int = 3) -> str:
         return UNDEFINED
     if value == 0:
         return "0"
-    if 10 ** (digits - 1) - 0.05 <= abs(value) < 1e7:
+    if value < 0:
+        return "−" + number(-value, digits)
+    if value == np.inf:
+        return "∞"
+    if 10 ** (digits - 1) - 0.05 <= value < 1e7:
         return f"{value:,.0f}"
     return f"{value:#.{digits}g}".removesuffix(".")
 
@@ -26,7 +30,7 @@ def amount(value: float, unit: str, digits: int = 3) -> str:
 
 def score(value: float) -> str:
     """Write an R² or the like to three places, unless it is far below zero."""
-    return f"{value:z.3f}" if abs(value) < 10 else number(value)
+    return f"{value:z.3f}".replace("-", "−") if abs(value) < 10 else number(value)
 
 
 def share(value: float) -> str:
@@ -40,3 +44,8 @@ def share(value: float) -> str:
     if 0 < value < 0.01 or 0.99 < value < 1:
         return f"{np.clip(100 * value, 0.1, 99.9):.1f} %"
     return f"{100 * value:.0f} %"
+
+
+def exact(value: float) -> str:
+    """Write a measured value or a coefficient to six digits, without trailing zeros."""
+    return f"{value:z.6g}".replace("-", "−", int(value < 0))

@@ -103,10 +103,10 @@ def _finding(result: ValidationResult, kind: str, case: str) -> Finding:
     ]
     warnings = _few_units(result, kind, rows)
     if not _is_constant(result):
-        mean_error = _error_of_training_mean(result, kind, rows)
+        mean_error = (rows["observed"] - rows["training_mean"]).abs().mean()
         if own["mae"] < _LITTLE_BETTER * mean_error:
             details.append(f"Guessing the training mean is off by {amount(mean_error, unit)}.")
-        elif np.isfinite(mean_error):
+        else:
             how = "little" if own["mae"] < _NO_BETTER * mean_error else "no"
             warnings.append(
                 f"This is {how} better than guessing the training mean "
@@ -126,10 +126,6 @@ def _finding(result: ValidationResult, kind: str, case: str) -> Finding:
             "the accepted rows."
         )
     return Finding(case, amount(own["mae"], unit), details, warnings)
-
-
-def _error_of_training_mean(result: ValidationResult, kind: str, rows: pd.DataFrame) -> float:
-    return float(result.scores["mae"].get((_CASES[kind][0], "training mean"), np.nan))
 
 
 def _few_units(result: ValidationResult, kind: str, rows: pd.DataFrame) -> list[str]:

@@ -1,0 +1,59 @@
+"""The real model's R² beside those that shuffled data gives."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from skmix._text import counted
+from skmix.plots import _display
+from skmix.plots._display import Display, add_legend, label_axes, padded, required
+from skmix.validation import ValidationResult, YRandomization
+
+# Out of fold, R² has no floor, and one wild run would squeeze all others into one bar.
+_LOWEST_SHOWN = -2.0
+
+
+@dataclass(eq=False)
+class YRandomizationDisplay(Display):
+    """A histogram of R² on shuffled data, with a line at the real model's.
+
+    Parameters
+    ----------
+    randomization : YRandomization
+        What `y_randomization` returns.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> runs = YRandomization(0.9, np.array([0.1, 0.2]), "rows", cross_validated=False)
+    >>> YRandomizationDisplay(runs).plot(Figure().subplots()).ax_.get_xlabel()
+    'R² of the fit'
+    """
+
+    randomization: YRandomization
+
+    @classmethod
+    def from_result(
+        cls, result: ValidationResult | YRandomization, *, ax: Axes | None = None
+    ) -> Self:
+        """Plot what `validate` or `y_randomization` returned."""
+        if isinstance(result, ValidationResult):
+            return cls(required(result.y_randomization, "Y-randomisation")).plot(ax)
+        return cls(result).plot(ax)
+
+    def _draw(self, ax: Axes) -> None:
+        runs = self.randomization
+        floor = min(_LOWEST_SHOWN, runs.score)
+        scores = np.maximum(runs.null_scores, floor)
+        label = f"{counted(len(scores), 'run')}, {runs.shuffle} shuffled"
+        if n_below := np.count_nonzero(runs.null_scores < floor):
+            label += f"\n({n_below:,} below {floor:.3g}, in the first bar)"
+        edges = np.linspace(*padded([*scores, runs.score], 0.02), 41)
+        ax.hist(scores, edges.tolist(), color=_display.BLUE, ec="white", lw=0.5, label=label)
+        ax.axvline(runs.score, color=_display.VERMILION, label=f"real data: {runs.score:.3f}")
+        ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        label_axes(ax, "R² out of fold" if runs.cross_validated else "R² of the fit", "Runs")
+        add_legend(ax)

@@ -1,0 +1,177 @@
+"""Figures of GA-MLR: its terms, its size and its mixing rule."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from skmix import metrics
+from skmix.domain import SPLITS
+from skmix.models import GAMLRRegressor
+from skmix.plots import _display
+from skmix.plots._display import Display, add_legend, label_axes, required, with_unit, wrapped
+from skmix.validation import ValidationResult
+
+_NAME_WIDTH = 36
+_LOG_SCALE_FROM = 25
+_MEAN_EFFECTS = {"absolute": "mean_effect_pan", "signed": "mean_effect_shen"}
+_EQUATION = "equation; only GAMLRRegressor gives one"
+
+
+@dataclass(eq=False)
+class MeanEffectDisplay(Display):
+    """Each descriptor's mean effect, as a bar.
+
+    Parameters
+    ----------
+    effects : Series
+        In percent, by descriptor. See `skmix.metrics.mean_effects`.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> display = MeanEffectDisplay(pd.Series({"a": 72.0, "b": -28.0})).plot(Figure().subplots())
+    >>> [bar.get_width().item() for bar in display.ax_.patches]
+    [72.0, -28.0]
+    """
+
+    effects: pd.Series
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: GAMLRRegressor, X: Any, *, total: Any = "absolute", ax: Axes | None = None
+    ) -> Self:
+        """Plot a fitted equation's effects over `X`: Pan's, or with ``total="signed"`` Shen's."""
+        effects = metrics.mean_effects(estimator.coef_, estimator.selected_features(X), total=total)
+        return cls(pd.Series(effects, estimator.selected_names_)).plot(ax)
+
+    @classmethod
+    def from_result(
+        cls, result: ValidationResult, *, total: str = "absolute", ax: Axes | None = None
+    ) -> Self:
+        """Plot the effects of a validated equation; `total` is as for `from_estimator`."""
+        if total not in _MEAN_EFFECTS:
+            raise ValueError(f"total must be 'absolute' or 'signed', got {total!r}.")
+        return cls(required(result.equation, _EQUATION).terms[_MEAN_EFFECTS[total]]).plot(ax)
+
+    def _draw(self, ax: Axes) -> None:
+        effects = self.effects.to_numpy(float)
+        colours = np.where(effects < 0, _display.VERMILION, _display.BLUE).tolist()
+        bars = ax.barh(range(len(effects)), np.nan_to_num(effects), height=0.6, color=colours)
+        texts = ["undefined" if np.isnan(e) else f"{e:+.1f}".replace("-", "−") for e in effects]
+        ax.bar_label(bars, texts, padding=3)
+        ax.axvline(0, **_display.GUIDE)
+        ax.set_xlim(_display.padded([0, *effects], 0.2))
+        _name_rows(ax, self.effects.index)
+        label_axes(ax, "Mean effect (%)")
+
+
+@dataclass(eq=False)
+class ModelSizeDisplay(Display):
+    """The selector's inner error at each number of descriptors. That error is no validation.
+
+    Parameters
+    ----------
+    errors : Series
+        RMSE by number of descriptors.
+    chosen : int
+    unit : str, default=""
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> display = ModelSizeDisplay(pd.Series({1: 3.0, 2: 1.0, 3: 0.98}), chosen=2, unit="K")
+    >>> display.plot(Figure().subplots()).ax_.get_ylabel()
+    "Selector's own RMSE (K)"
+    """
+
+    errors: pd.Series
+    _: KW_ONLY
+    chosen: int
+    unit: str = ""
+
+    @classmethod
+    def from_estimator(cls, estimator: Any, *, unit: str = "", ax: Axes | None = None) -> Self:
+        """Plot the search of a fitted `GAMLRRegressor` or `GeneticSelector`."""
+        selector = getattr(estimator, "selector_", estimator)
+        errors = pd.Series(selector.errors_by_size_, selector.sizes_)
+        return cls(errors, chosen=int(selector.support_.sum()), unit=unit).plot(ax)
+
+    @classmethod
+    def from_result(cls, result: ValidationResult, *, ax: Axes | None = None) -> Self:
+        """Plot the search behind a validated equation."""
+        equation, unit = required(result.equation, _EQUATION), result.labels.unit
+        return cls(equation.errors_by_size, chosen=len(equation.terms), unit=unit).plot(ax)
+
+    def _draw(self, ax: Axes) -> None:
+        sizes = self.errors.index
+        ax.plot(sizes, self.errors, ms=5, clip_on=False, label="best subset", **_display.DOTS)
+        ring: dict[str, Any] = {"mfc": "none", "mec": _display.VERMILION, "mew": 1.4, "ms": 10}
+        ax.plot(self.chosen, self.errors[self.chosen], "s", clip_on=False, label="chosen", **ring)
+        ax.set_xlim(sizes.min() - 0.5, sizes.max() + 0.5)
+        ax.set_ylim(0, _display.padded([0, *self.errors], 0.08)[1])
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        label_axes(ax, "Number of descriptors", with_unit("Selector's own RMSE", self.unit))
+        add_legend(ax)
+
+
+@dataclass(eq=False)
+class RuleComparisonDisplay(Display):
+    """The held-out error of GA-MLR under each mixing rule.
+
+    Parameters
+    ----------
+    errors : DataFrame
+        Mean absolute errors by rule, with a column for some of ``points_out``, ``mixtures_out``
+        and ``compounds_out``. Other columns, and rules without any error, are left out.
+    unit : str, default=""
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> errors = pd.DataFrame({"points_out": {"fmol_sum": 0.2, "norm_cont": 0.1}})
+    >>> RuleComparisonDisplay(errors).plot(Figure().subplots()).ax_.get_xlabel()
+    'Mean absolute error'
+    """
+
+    errors: pd.DataFrame
+    _: KW_ONLY
+    unit: str = ""
+
+    @classmethod
+    def from_result(cls, result: ValidationResult, *, ax: Axes | None = None) -> Self:
+        """Plot the comparison that ``validate(..., compare_rules=True)`` made."""
+        rules = required(result.rules, "comparison of rules; validate with compare_rules=True")
+        return cls(rules, unit=result.labels.unit).plot(ax)
+
+    def _draw(self, ax: Axes) -> None:
+        errors = self.errors.filter(items=SPLITS).astype(float).dropna(how="all")
+        if errors.empty:
+            raise ValueError("No rule could be cross-validated, so there is nothing to plot.")
+        styles = (_display.DOTS, _display.SQUARES, _display.TRIANGLES)
+        for split, style, shift in zip(SPLITS, styles, (-0.16, 0, 0.16), strict=True):
+            if split in errors:
+                rows, name = np.arange(len(errors)) + shift, split.replace("_", "-")
+                ax.plot(errors[split], rows, ls="", ms=5.5, label=name, clip_on=False, **style)
+        name = with_unit("Mean absolute error", self.unit)
+        if errors.max(axis=None) > _LOG_SCALE_FROM * errors.min(axis=None) > 0:
+            _display.use_log_x(ax)
+            name += ", log scale"
+        else:
+            ax.set_xlim(left=0)
+        ax.grid(axis="y", color=_display.GREY, alpha=0.2)
+        _name_rows(ax, errors.index)
+        label_axes(ax, name)
+        add_legend(ax)
+
+
+def _name_rows(ax: Axes, names: Iterable[Any]) -> None:
+    texts = [wrapped(str(name), _NAME_WIDTH, max_lines=2) for name in names]
+    ax.set_yticks(range(len(texts)), texts, **_display.PLAIN)
+    ax.set_ylim(len(texts) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)

@@ -1,0 +1,205 @@
+"""Predictions against measurements."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+from sklearn.utils import check_consistent_length, column_or_1d
+
+from skmix.plots import _display
+from skmix.plots._display import Array, Display, add_legend, label_axes, padded, scatter, with_unit
+from skmix.validation import ValidationResult
+
+# How far past the measured range a prediction may stretch an axis, as a share of that range.
+_MOST_STRETCH = 0.5
+
+
+def visible_range(observed: ArrayLike, predicted: ArrayLike) -> tuple[float, float]:
+    """Return limits that hold all values, except predictions so wild as to hide the rest."""
+    low, high = padded(observed, _MOST_STRETCH)
+    return padded(np.append(observed, np.clip(predicted, low, high)))
+
+
+@dataclass(eq=False)
+class _PredictionDisplay(Display):
+    observed: Array
+    predicted: Array
+    _: KW_ONLY
+    in_domain: Any = None
+    target: str = "y"
+    unit: str = ""
+
+    def __post_init__(self) -> None:
+        self.observed = column_or_1d(self.observed, dtype=np.float64)
+        self.predicted = np.ravel(self.predicted).astype(np.float64)
+        check_consistent_length(self.observed, self.predicted, self.in_domain)
+
+    @classmethod
+    def from_predictions(
+        cls, y_true: Any, y_pred: Any, *, ax: Axes | None = None, **options: Any
+    ) -> Self:
+        """Plot predictions; `options` go to the constructor."""
+        named: dict[str, Any] = {"target": str(getattr(y_true, "name", None) or "y")}
+        return cls(y_true, y_pred, **named | options).plot(ax)
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, X: Any, y: Any, *, ax: Axes | None = None, **options: Any
+    ) -> Self:
+        """Plot a fitted estimator's predictions, with the verdict of its domain if it has one."""
+        if hasattr(estimator, "in_domain"):
+            options = {"in_domain": estimator.in_domain(X)} | options
+        return cls.from_predictions(y, estimator.predict(X), ax=ax, **options)
+
+    @classmethod
+    def from_result(
+        cls, result: ValidationResult, split: str, *, ax: Axes | None = None, **options: Any
+    ) -> Self:
+        """Plot the rows of a split such as ``"points_out"``, of ``"hold_out"`` or of ``"fit"``."""
+        parts = dict(iter(result.predictions.groupby("split"))) | {"fit": result.fitted}
+        if result.hold_out is not None:
+            parts["hold_out"] = result.hold_out.rows
+        if split not in parts:
+            why = result.unsupported.get(split, "")
+            raise ValueError(f"split must be one of {list(parts)}, got {split!r}. {why}".strip())
+        rows, labels = parts[split], result.labels
+        known = {"in_domain": rows["in_domain"], "target": labels.target, "unit": labels.unit}
+        return cls(rows["observed"], rows["prediction"], **known | options).plot(ax)
+
+    def _draw_points(self, ax: Axes, x: Array, y: Array, limits: tuple[float, float]) -> None:
+        """Draw each row by its verdict, and on the edge if it is beyond the limits of y."""
+        low, high = limits
+        is_shown = (low <= y) & (y <= high)
+        groups = [(is_shown, _display.DOTS, "")]
+        if self.in_domain is not None:
+            accepted = np.asarray(self.in_domain, dtype=bool)
+            groups = [
+                (is_shown & accepted, _display.DOTS, "in the domain"),
+                (is_shown & ~accepted, _display.TRIANGLES, "outside the domain"),
+            ]
+        groups.append((~is_shown, _display.CROSSES | {"clip_on": False}, "off the scale"))
+        on_scale = np.clip(np.nan_to_num(y, nan=high), low, high)
+        for rows, style, name in groups:
+            scatter(ax, x[rows], on_scale[rows], style, name and f"{name} ({rows.sum():,})", len(x))
+        ax.set_ylim(limits)
+
+
+@dataclass(eq=False, kw_only=True)
+class ParityDisplay(_PredictionDisplay):
+    """Predicted against measured values, with the line on which they agree.
+
+    Parameters
+    ----------
+    observed, predicted : array-like
+    in_domain : array-like of bool, default=None
+        Rows outside the domain get a marker of their own.
+    target, unit : str
+        For the axes.
+    limits : (float, float), default=None
+        Of both axes. A prediction beyond them is drawn on the edge, and counted in the legend. By
+        default they reach at most half the measured range past the measurements.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> display = ParityDisplay([1, 2], [1.1, 1.8], target="LFL", unit="vol%")
+    >>> display.plot(Figure().subplots()).ax_.get_xlabel()
+    'Measured LFL (vol%)'
+    """
+
+    limits: tuple[float, float] | None = None
+
+    def _draw(self, ax: Axes) -> None:
+        limits = self.limits or visible_range(self.observed, self.predicted)
+        ax.plot(limits, limits, **_display.GUIDE)
+        self._draw_points(ax, self.observed, self.predicted, limits)
+        ax.set_xlim(limits)
+        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        name = with_unit(self.target, self.unit)
+        label_axes(ax, f"Measured {name}", f"Predicted {name}")
+        add_legend(ax)
+
+
+@dataclass(eq=False, kw_only=True)
+class ResidualDisplay(_PredictionDisplay):
+    """Measured minus predicted values, against the measured ones, as both papers plot them.
+
+    Parameters
+    ----------
+    observed, predicted, in_domain, target, unit
+        As for `ParityDisplay`.
+    limits : (float, float), default=None
+        Of the residuals. By default they reach at most the width of the measured range.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ResidualDisplay([1, 2], [1.1, 1.8], unit="K").plot(Figure().subplots()).ax_.get_ylabel()
+    'Measured − predicted (K)'
+    """
+
+    limits: tuple[float, float] | None = None
+
+    def _draw(self, ax: Axes) -> None:
+        ax.axhline(0, **_display.GUIDE)
+        limits = self.limits or residual_range(self.observed, self.predicted)
+        self._draw_points(ax, self.observed, self.observed - self.predicted, limits)
+        ax.set_xlim(padded(self.observed))
+        name = with_unit(self.target, self.unit)
+        label_axes(ax, f"Measured {name}", with_unit("Measured − predicted", self.unit))
+        add_legend(ax)
+
+
+def residual_range(observed: ArrayLike, predicted: ArrayLike) -> tuple[float, float]:
+    low, high = padded(observed)
+    largest = np.fmax.reduce(np.abs(np.subtract(observed, np.asarray(predicted))), initial=0)
+    reach = 1.08 * float(np.clip(largest, 1e-3 * (high - low), high - low))
+    return -reach, reach
+
+
+class PercentageErrorDisplay(_PredictionDisplay):
+    """A histogram of the absolute errors, in percent of the measured value.
+
+    It needs a scale with a true zero, such as kelvin, and refuses values of zero or less. The last
+    bar gathers the long tail, if there is one.
+
+    Parameters
+    ----------
+    observed, predicted : array-like
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> display = PercentageErrorDisplay([100, 100], [101, 90]).plot(Figure().subplots())
+    >>> int(display.counts_.sum())
+    2
+    """
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.observed > 0).all():
+            raise ValueError(
+                "A percentage error needs measured values above zero, but the lowest is "
+                f"{self.observed.min():g}. Use ResidualDisplay."
+            )
+
+    def _draw(self, ax: Axes) -> None:
+        errors = 100 * np.abs(1 - self.predicted / self.observed)
+        finite = errors[np.isfinite(errors)]
+        usual = np.quantile(finite, 0.95, method="higher") if finite.size else 100
+        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, max(1.0001 * usual, 1e-3))
+        ticks = np.asarray(ticks)
+        self.edges_ = np.linspace(0, ticks[-1], 2 * len(ticks) - 1)
+        self.counts_ = np.histogram(finite, self.edges_)[0]
+        bar: dict[str, Any] = {"width": self.edges_[1], "align": "edge", "edgecolor": "white"}
+        ax.bar(self.edges_[:-1], self.counts_, color=_display.BLUE, **bar)
+        if n_beyond := len(errors) - self.counts_.sum():
+            label = f"over {ticks[-1]:g} % ({n_beyond:,})"
+            ax.bar(ticks[-1], n_beyond, color=_display.VERMILION, hatch="////", label=label, **bar)
+        ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        label_axes(ax, "Absolute error (%)", "Rows")
+        add_legend(ax)

@@ -1,0 +1,153 @@
+"""The page's figures, as inline SVG."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from io import StringIO
+from threading import Lock
+from typing import Any
+
+import matplotlib.style
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from skmix import plots
+from skmix.plots._display import GREY, INK
+from skmix.plots._errors import residual_range, visible_range
+from skmix.report._contents import Contents
+from skmix.report._numbers import amount
+from skmix.validation import MODEL, ValidationResult
+
+_WIDTH = 9.0  # inches, for the whole column of the page
+STYLE = {
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],  # of nearly equal widths
+    "axes.titlesize": 9.5,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "text.color": INK,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.fontsize": 8.5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "skmix",
+}
+# matplotlib reads its SVG options from global settings only, so threads take turns with them.
+_SETTINGS = Lock()
+
+
+def draw_figures(result: ValidationResult, contents: Contents) -> dict[str, Markup]:
+    """Draw every figure that the result allows."""
+    with _SETTINGS, matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        # The browser sets the text, in whatever font has the letters.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        return {name: _inline(figure, name) for name, figure in _figures(result, contents)}
+
+
+def parity_by_split(result: ValidationResult) -> Figure:
+    rows = result.predictions
+    limits = visible_range(rows["observed"], rows["prediction"])
+    figure = _by_split(result, plots.ParityDisplay, 3.7, limits=limits)
+    for ax, split in zip(figure.axes, result.n_folds, strict=True):
+        error = amount(result.scores.loc[(split, MODEL), "mae"], result.labels.unit)
+        ax.set_title(f"{ax.get_title()}\nmean error {error}", parse_math=False)
+    return figure
+
+
+def _figures(result: ValidationResult, contents: Contents) -> Iterator[tuple[str, Figure]]:
+    if result.n_folds:
+        yield "parity", parity_by_split(result)
+        limits = residual_range(result.predictions["observed"], result.predictions["prediction"])
+        yield "residuals", _by_split(result, plots.ResidualDisplay, 3.2, limits=limits)
+        if contents.has_true_zero:
+            yield "percentages", _by_split(result, plots.PercentageErrorDisplay, 2.5)
+    if result.fitted["std_residual"].notna().any():
+        yield "williams", _single(plots.WilliamsDisplay.from_result, result, 6.5, 3.7)
+    if result.hold_out is not None:
+        yield "hold_out", _hold_out(result, contents)
+    if result.y_randomization is not None:
+        yield "chance", _single(plots.YRandomizationDisplay.from_result, result, 6.5, 2.6)
+    if result.rules is not None and (n_rules := _n_validated_rules(result)):
+        height = 1.1 + 0.26 * n_rules
+        yield "rules", _single(plots.RuleComparisonDisplay.from_result, result, 6.5, height)
+    if (equation := result.equation) is not None:
+        if len(equation.errors_by_size) > 1:
+            yield "sizes", _single(plots.ModelSizeDisplay.from_result, result, 6.5, 2.6)
+        height = 0.7 + 0.34 * len(equation.terms)
+        yield "effects", _single(plots.MeanEffectDisplay.from_result, result, 7.5, height)
+    if contents.pairs:
+        yield from _profiles(result, contents.pairs)
+
+
+def _n_validated_rules(result: Any) -> int:
+    return len(result.rules[list(result.n_folds)].dropna(how="all"))
+
+
+def _panels(n_panels: int, height: float) -> Figure:
+    figure = Figure((min(_WIDTH, 1.2 + 2.8 * n_panels), height), layout="constrained")
+    figure.subplots(1, n_panels, gridspec_kw={"wspace": 0.06})
+    return figure
+
+
+def _single(draw: Callable[..., Any], result: Any, width: float, height: float) -> Figure:
+    figure = Figure((width, height), layout="constrained")
+    draw(result, ax=figure.subplots())
+    return figure
+
+
+def _by_split(result: ValidationResult, display: Any, height: float, **options: Any) -> Figure:
+    figure = _panels(len(result.n_folds), height)
+    for ax, split in zip(figure.axes, result.n_folds, strict=True):
+        display.from_result(result, split, ax=ax, **options)
+        ax.set_title(split.replace("_", "-").capitalize())
+    return figure
+
+
+def _hold_out(result: ValidationResult, contents: Contents) -> Figure:
+    displays = (plots.ParityDisplay, plots.ResidualDisplay, plots.PercentageErrorDisplay)
+    figure = _panels(3 if contents.has_true_zero else 2, 3.3)
+    for ax, display in zip(figure.axes, displays, strict=False):
+        display.from_result(result, "hold_out", ax=ax)
+    return figure
+
+
+def _profiles(
+    result: ValidationResult, pairs: dict[str, list[str]]
+) -> Iterator[tuple[str, Figure]]:
+    figure, legend = _panels(len(pairs), 3.4), {}
+    for ax, pair in zip(figure.axes, pairs.values(), strict=True):
+        try:
+            plots.CompositionProfileDisplay.from_result(result, pair, ax=ax)
+        except (ValueError, KeyError):  # a Pipeline may need columns that no new blend has
+            return
+        handles, names = ax.get_legend_handles_labels()
+        legend |= zip(names, handles, strict=True)
+        if own := ax.get_legend():
+            own.remove()
+    n_columns = [1, 3, 5][len(pairs) - 1]
+    figure.legend(
+        legend.values(), legend, loc="outside lower center", ncols=n_columns, frameon=False
+    )
+    yield "profiles", figure
+
+
+def _inline(figure: Figure, name: str) -> Markup:
+    buffer = StringIO()
+    figure.savefig(
+        buffer, format="svg", dpi=170, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+    )
+    shapes = buffer.getvalue().partition("<svg")[2].partition("</defs>")[2]
+    # Every figure numbers its parts alike, and one page must not hold an id twice. The user's
+    # text holds no "<", so only tags are matched.
+    shapes = re.sub(r'<g id="[^"]*"', "<g", shapes)
+    shapes = re.sub(
+        r'(<[^>]*? (?:id="|xlink:href="#|clip-path="url\(#|style="fill: url\(#))',
+        rf"\1{name}-",
+        shapes,
+    )
+    shapes = re.sub(r"\n +", "\n", shapes)
+    width, height = 72 * figure.get_size_inches()
+    size = f'viewBox="0 0 {width:g} {height:g}" style="width: {100 * width / 72 / _WIDTH:.0f}%"'
+    return Markup(f'<svg {size} role="img" aria-labelledby="{name}-caption">{shapes}')
