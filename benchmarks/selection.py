@@ -221,6 +221,8 @@ def peers(folder):
             ("mlxtend forward", mlxtend, {}, {}),
             ("mlxtend floating", mlxtend, {"floating": True}, {}),
         ]:
+            if peer is genetic_opt and name not in problems:
+                continue  # over a minute a run, even with the closed form
             scorer = CountingScorer()
             subset = peer(X, y, [(rows, rows)], scorer, **options)
             line = f"  {label}: RMSE {refitted_rmse(X[:, subset], y, loo):.4f} with {len(subset)}"
