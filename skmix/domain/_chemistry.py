@@ -1,6 +1,7 @@
 """Checks that compare a mixture with the training mixtures, whatever the model."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +70,7 @@ def _unusual_fractions(table: MixtureTable, training: MixtureTable) -> Iterator[
     margin = np.clip(_FRACTION_MARGIN * (highest - lowest), *_FRACTION_MARGIN_BOUNDS)
     known = table.positions_in(training.compounds)
 
-    def reason(smiles: str, column: int) -> str:
+    def reason(smiles: Any, column: Any) -> str:
         return (
             f"the mole fraction of {smiles} is outside the training range, "
             f"{lowest[column]:.3g} to {highest[column]:.3g}"

@@ -88,6 +88,18 @@ class CompoundFeatures(BaseEstimator):
             notes |= step.undefined(compounds)
         return table.row_notes(notes)
 
+    def add_compounds(self, table: pd.DataFrame) -> bool:
+        """Extend each source table whose columns `table` has; say whether there was one."""
+        fits = [
+            isinstance(source, pd.DataFrame) and source.columns.isin(table.columns).all()
+            for source in self.sources_
+        ]
+        self.sources_ = [
+            with_new_rows(source, table) if is_fit else source
+            for source, is_fit in zip(self.sources_, fits, strict=True)
+        ]
+        return any(fits)
+
     def _kept_values(self, compounds: list[str]) -> Array:
         return np.hstack([_values(source, compounds) for source in self.sources_])[:, self.is_kept_]
 
@@ -143,6 +155,11 @@ def canonical_table(table: pd.DataFrame, parameter: str) -> pd.DataFrame:
             f"{some_of(result.index[result.index.duplicated()].unique())}. Keep one of each."
         )
     return result
+
+
+def with_new_rows(known: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Append the compounds that `known` lacks. The others keep the values that were trained on."""
+    return pd.concat([known, table.loc[~table.index.isin(known.index), known.columns]])
 
 
 def _values(source: Any, compounds: list[str]) -> Array:

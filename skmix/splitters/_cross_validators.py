@@ -19,8 +19,8 @@ class _MixtureSplitter(BaseCrossValidator):
     def __init__(self, n_splits: int = 5, *, random_state: Any = 0):
         if not isinstance(n_splits, Integral) or n_splits < 2:
             raise ValueError(f"n_splits must be an integer of at least 2, got {n_splits!r}.")
-        self.n_splits = n_splits
-        self.random_state = random_state
+        self.n_splits: int = n_splits
+        self.random_state: Any = random_state
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return the number of folds."""

@@ -94,7 +94,7 @@ def _draw(units: csc_array, wanted: float, rng: np.random.Generator) -> NDArray[
     is_test, size = np.zeros(units.shape[0], dtype=bool), 0
     for unit in rng.permutation(units.shape[1]):
         rows = units.indices[units.indptr[unit] : units.indptr[unit + 1]]
-        grown = size + np.count_nonzero(~is_test[rows])
+        grown = size + int(np.count_nonzero(~is_test[rows]))
         if grown < len(is_test) and (not size or abs(grown - wanted) < abs(size - wanted)):
             is_test[rows], size = True, grown
         if size >= wanted:

@@ -1,0 +1,87 @@
+"""From the options of ``skmix fit`` to an estimator."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from skmix._text import some_of
+from skmix.features import (
+    DEVIATION_RULES,
+    DIRECT_RULES,
+    MIXING_RULES,
+    MixingRuleTransformer,
+    SimplexTransformer,
+)
+from skmix.mixtures import MixtureTable
+from skmix.models import GAMLRRegressor, MixtureRegressor
+from skmix.validation import gamlr_with_rule
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """The model that was asked for. Any option of GA-MLR asks for GA-MLR."""
+
+    model: str | None = None
+    features: str | None = None
+    rule: str | None = None
+    n_features: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.model == "auto" and self.is_gamlr:
+            raise ValueError("--features, --rule and --n-features belong to --model gamlr.")
+        if self.rule is not None and self.features == "simplex":
+            raise ValueError(
+                "--rule belongs to --features rules; simplexes are mixed their own way."
+            )
+        if self.rule not in (None, *MIXING_RULES):
+            raise ValueError(f"--rule must be one of {', '.join(MIXING_RULES)}; got {self.rule!r}.")
+
+    @property
+    def is_gamlr(self) -> bool:
+        return self.model == "gamlr" or any((self.features, self.rule, self.n_features))
+
+    @property
+    def chooses_rule(self) -> bool:
+        return self.is_gamlr and self.rule is None and self.features != "simplex"
+
+    def build(
+        self,
+        table: MixtureTable,
+        descriptors: list[pd.DataFrame],
+        pure_values: pd.Series | None,
+        seed: int,
+    ) -> Any:
+        """Make the estimator for a table, with the user's descriptors and pure values."""
+        conditions = list(table.condition_names) or None
+        if not self.is_gamlr:
+            measured = descriptors + ([] if pure_values is None else [pure_values.to_frame()])
+            if pure_values is not None:
+                _check_pure_values(table, pure_values)
+            sources = ["default", *measured] if measured else None
+            return MixtureRegressor(descriptors=sources, conditions=conditions)
+
+        model = GAMLRRegressor(n_features_to_select=self.n_features or "auto", random_state=seed)
+        if self.features == "simplex":
+            if descriptors:
+                raise ValueError("Simplexes come from the structures alone. Drop your descriptors.")
+            simplexes = SimplexTransformer(sparse_output=True, conditions=conditions)
+            return model.set_params(featurizer=simplexes)
+        mixers = [
+            MixingRuleTransformer(rule, descriptors=descriptors or None, conditions=conditions)
+            for rule in DIRECT_RULES
+        ]
+        model.set_params(featurizer=mixers)
+        if self.rule in DEVIATION_RULES and pure_values is None and table.n_components.min() > 1:
+            raise ValueError(
+                f"The rule {self.rule} is fitted on the deviation from the pure compounds' values. "
+                "Add pure rows to the table, or give --pure FILE."
+            )
+        return model if self.rule is None else gamlr_with_rule(model, self.rule, pure_values)
+
+
+def _check_pure_values(table: MixtureTable, pure_values: pd.Series) -> None:
+    if absent := [smiles for smiles in table.compounds if smiles not in pure_values.index]:
+        raise ValueError(
+            f"There is no pure value for {some_of(absent)}. Add it to the --pure file."
+        )

@@ -1,0 +1,153 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from skmix import load_model
+from skmix.workflows import fit
+from tests.support import ALCOHOLS, blends, heavy_atoms
+
+QUICK = ["--target", "size", "--jobs", 1]
+ONE_RULE = [*QUICK, "--rule", "fmol_sum", "--permutations", 3]
+
+
+def write(X=None, noise=0.02, **columns):
+    X = blends() if X is None else X
+    size = heavy_atoms(X) + np.random.default_rng(0).normal(0, noise, len(X))
+    X.assign(size=size, **columns).to_csv("data.csv", index=False)
+
+
+def fit_json(skmix, *options):
+    run = skmix("fit", "data.csv", "--json", *options)
+    assert run.status == 0, run.err
+    return json.loads(run.out)
+
+
+def test_fit_prints_the_equation_and_errors_and_writes_three_files(skmix):
+    write(lab_number=range(45))
+    run = skmix("fit", "data.csv", *ONE_RULE, "--out", "out")
+    assert run.status == 0
+    for expected in ["size = ", "fmol_sum__", "points-out", "compounds-out", "training mean"]:
+        assert expected in run.out
+    assert "lab_number" in run.err
+    assert "Cross-validating" in run.err
+    assert {path.name for path in Path("out").iterdir()} == set(fit.OUTPUT_FILES)
+    table = pd.read_csv("out/predictions.csv")
+    assert table["row"].tolist() == list(range(2, 47))
+    assert np.allclose(table["prediction"], load_model("out/model.skmix").predict(blends()))
+
+
+def test_json_scores_are_pooled_over_the_out_of_fold_predictions(skmix):
+    write()
+    summary = fit_json(skmix, *QUICK)
+    assert (summary["n_rows"], summary["n_compounds"]) == (45, 6)
+    assert summary["model"] == "MixtureRegressor"
+    table = pd.read_csv("skmix-data/predictions.csv")
+    for split, scores in summary["scores"].items():
+        error = table["size"] - table[f"{split}_prediction"]
+        assert scores["mae"] == pytest.approx(error.abs().mean())
+        assert scores["r2"] == pytest.approx(1 - (error**2).mean() / table["size"].var(ddof=0))
+
+
+def test_one_gas_stream_supports_only_points_out(skmix):
+    gases = ["C", "CC", "CCC", "CCCC", "N#N"]
+    x = np.random.default_rng(0).dirichlet([20, 5, 3, 2, 4], 40)
+    slots = {f"smiles_{k + 1}": gas for k, gas in enumerate(gases)}
+    write(pd.DataFrame(slots | {f"x_{k + 1}": x[:, k] for k in range(5)}))
+    summary = fit_json(skmix, *QUICK)
+    assert summary["scores"]["points_out"]["r2"] > 0.9
+    assert summary["scores"]["mixtures_out"] is summary["scores"]["compounds_out"] is None
+    assert "1 distinct mixture" in summary["unsupported"]["mixtures_out"]
+
+
+def test_without_a_rule_one_is_chosen_and_all_are_compared(skmix):
+    write(blends(ALCOHOLS[:5]), noise=1e-6)
+    summary = fit_json(skmix, *QUICK, "--model", "gamlr", "--permutations", 2)
+    assert "fmol_sum__" in summary["equation"]
+    assert len(summary["rules"]) == 12
+    assert "pure values" in summary["rules"]["mol_dev"]["note"]
+
+
+def test_a_deviation_rule_takes_pure_values_from_rows_or_a_file(skmix):
+    options = [*QUICK, "--rule", "mol_dev", "--permutations", 0]
+    write()
+    assert "--pure FILE" in skmix("fit", "data.csv", *options).err
+    pd.DataFrame({"smiles": ALCOHOLS, "size": [2, 3, 4, 5, 6, 4]}).to_csv("pure.csv", index=False)
+    assert fit_json(skmix, *options, "--pure", "pure.csv")["scores"]["compounds_out"]["mae"] < 0.05
+    write(blends(pure=True))
+    assert "given pure values" in fit_json(skmix, *options)["notes"][0]
+
+
+def test_simplexes_imply_gamlr(skmix):
+    write()
+    assert (
+        "|n|||4|||"
+        in fit_json(skmix, *QUICK, "--features", "simplex", "--permutations", 0)["equation"]
+    )
+
+
+def test_a_declared_condition_and_a_test_column(skmix):
+    write(pH=np.tile([5, 7, 9], 15), part=["Test"] * 9 + ["train"] * 36)
+    summary = fit_json(skmix, *ONE_RULE, "--condition", "pH", "--test-column", "part")
+    assert (summary["conditions"], summary["hold_out"]["n"]) == (["pH"], 9)
+    assert summary["scores"]["points_out"]["n"] == 36
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["missing.csv", *QUICK], "missing.csv"),
+        (["data.csv"], "--target"),
+        (["data.csv", "--target", "weight"], "weight"),
+        (["data.csv", *QUICK, "--rule", "sum"], "fmol_sum"),
+        (["data.csv", *QUICK, "--model", "auto", "--rule", "cent"], "belong to --model gamlr"),
+        (["data.csv", *ONE_RULE, "--n-features", 9], "rank"),
+        (["data.csv", *ONE_RULE, "--test-column", "part"], "Row 2, column 'part'"),
+        (["data.csv", *ONE_RULE, "--out", "data.csv"], "not a folder"),
+    ],
+)
+def test_a_mistake_is_one_message_and_writes_nothing(skmix, options, message):
+    write(part="maybe")
+    run = skmix("fit", *options)
+    assert (run.status, run.out, list(Path().iterdir())) == (2, "", [Path("data.csv")])
+    assert message in run.err.split("skmix fit: error: ")[1]
+
+
+@pytest.mark.parametrize(
+    ("failure", "status"), [(OSError("disk full"), 2), (KeyboardInterrupt, 130)]
+)
+def test_a_failed_run_leaves_earlier_output_whole(skmix, monkeypatch, failure, status):
+    write()
+    skmix("fit", "data.csv", *ONE_RULE, "--out", "out")
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+
+    def fail(*_):
+        raise failure
+
+    monkeypatch.setattr(fit, "write_table", fail)
+    assert skmix("fit", "data.csv", *ONE_RULE, "--out", "out", "--seed", 1).status == status
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="signals a process group")
+def test_ctrl_c_stops_the_workers_without_a_traceback(tmp_path):
+    command = [sys.executable, "-m", "skmix", "demo", "--rule", "cent", "--jobs", "2"]
+    with subprocess.Popen(
+        [*command, "--permutations", "5000"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        next(line for line in process.stderr if line.startswith("Cross-validating: 3/"))
+        os.killpg(process.pid, signal.SIGINT)
+        rest = process.communicate(timeout=60)[1]
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+    assert "Traceback" not in rest
