@@ -60,8 +60,10 @@ def find_scale(
     if recorded:
         return recorded
     stated = {wording.scale for wording in _wordings(layout)}
+    if "parts" in stated:
+        return "parts"
     if "percent" not in stated:
-        return "percent" if "fraction" not in stated and np.median(totals) > 1 else "fraction"
+        return "fraction"
     if totals.max() <= 1:
         raise ValueError(
             f"{some_of(layout.fractions)} is headed as a percentage, but never exceeds 1. Say "

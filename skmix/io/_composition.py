@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from skmix._text import some_of
 from skmix.io._amounts import liquid_densities, moles_per_unit, no_density
 from skmix.io._basis import find_scale
 from skmix.io._columns import DASHES, NO_VALUE, Column
@@ -85,7 +86,11 @@ class Composition:
 
     def _add_remainder(self, slot: int, named: NDArray[np.bool_]) -> None:
         if self.scale == "parts" and len(self._layout.slots) > 1:
-            raise ValueError("Parts leave no remainder. Give every component a column of amounts.")
+            raise ValueError(
+                f"Parts or ratios, as in {some_of(self._layout.fractions)}, leave no remainder. "
+                "Give every component a column of amounts, or say that they are fractions or "
+                f"percentages {option('amounts')}."
+            )
         left = 1 - self.shares.sum(axis=1)
         self.shares[:, slot] = np.where(named & (left > _ROUNDING), left, 0.0)
 

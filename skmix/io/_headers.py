@@ -11,8 +11,8 @@ def _words(text: str) -> frozenset[str]:
 
 
 _COMPONENT = _words(
-    "component comp cmp compound cmpd cpd substance solvent solute chemical species ingredient "
-    "molecule constituent structure"
+    "component comp cmp compound cmpd cpd substance solv solvent solute chemical species "
+    "ingredient molecule constituent structure"
 )
 _NUMBERED_COMPONENT = _words("fuel gas liquid mol")  # alone, these describe a whole mixture
 _KIND = {"smiles": "smiles", "smi": "smiles", "inchi": "inchi", "cas": "cas", "casrn": "cas"}
@@ -30,6 +30,7 @@ _FRACTION = _words("x fraction frac")
 _AMOUNT = _words("amount ratio part parts conc concentration content composition share proportion")
 _PHASE = _words("liquid liq gas")
 _QUANTITY = _words("g kg mg ml l")
+_PARTS = _QUANTITY | _words("ratio part parts moles")
 _ANY_AMOUNT = frozenset(_BASIS) | _PERCENT | _FRACTION | _AMOUNT
 _ORDINALS = {word: k for k, word in enumerate(["first", "second", "third", "fourth"], 1)}
 _LETTERS = {letter: k for k, letter in enumerate("abcdef", 1)}
@@ -100,7 +101,8 @@ def tokens(header: str) -> tuple[str, ...]:
     text = re.sub(
         r"(?i)(?:smiles|inchi)(?![a-z]{2})", lambda word: f" {word[0].lower()} ", _plain(header)
     )
-    text = re.sub(r"(?<=[a-z]{3})(?=[A-Z])|(?<=\b[xw])(?=[A-F]\b)", " ", text)
+    text = re.sub(r"(?i)(?<=[a-z]{2})(?=frac|percent|pct)", " ", text)
+    text = re.sub(r"(?<=[A-Za-z][a-z]{2})(?=[A-Z])|(?<=\b[xw])(?=[A-F]\b)", " ", text)
     return tuple(re.findall(r"[^\W\d_]+|[0-9]+|%", text.lower()))
 
 
@@ -121,7 +123,8 @@ def as_identifier(header: str) -> Identifier | None:
     known = _COMPONENT | {"name", "names", *_KIND}
     if slot is not None or words & set(_KIND):
         known |= _NUMBERED_COMPONENT
-    if not words or not words <= known:
+    is_numbered_structure = slot is not None and words & {"smiles", "inchi"} and "key" not in words
+    if not words or not (words <= known or is_numbered_structure):
         return None
     kinds = [_KIND[word] for word in stem if word in _KIND]
     return Identifier(slot, kinds[0] if kinds else "name" if words <= {"name", "names"} else "")
@@ -137,14 +140,13 @@ def as_amount(header: str) -> Amount | None:
         return None
     bases = {_BASIS[word] for word in words if word in _BASIS}
     bases |= {"volume" if word.endswith("l") else "mass" for word in words & _QUANTITY}
-    if len(bases) > 1:
+    if len(bases) > 1 or len(words & _QUANTITY) > 1:  # a concentration, such as g/kg
         return None
     basis = bases.pop() if bases else "x" if "x" in words else ""
     if basis == "volume" and words & _PHASE:
         basis = "gas_volume" if "gas" in words else "liquid_volume"
-    return Amount(
-        slot, basis, "percent" if words & _PERCENT else "fraction" * bool(words & _FRACTION)
-    )
+    scales = {"percent": _PERCENT, "fraction": _FRACTION, "parts": _PARTS}
+    return Amount(slot, basis, next((name for name in scales if words & scales[name]), ""))
 
 
 def as_compound(header: str) -> tuple[str, Amount | None]:

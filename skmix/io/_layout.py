@@ -197,12 +197,15 @@ class _Finder:
         return best
 
     def _holding_structures(self) -> list[Column]:
-        return [
-            column
+        """Find compounds by content. Beside SMILES, a column of nothing but "O" is water."""
+        kinds = {
+            column: kind_of(column.sample(), NameTable())
             for column in self.free
-            if not column.holds_numbers and not _headers.mixture_id_rank(column.header)
-            if kind_of(column.sample(), NameTable()) in ("smiles", "inchi", "cas")
-        ]
+            if column.sample() and not column.holds_numbers
+            if not _headers.mixture_id_rank(column.header)
+        }
+        structures = {"smiles", "inchi", "cas", None if "smiles" in kinds.values() else ""}
+        return [column for column, kind in kinds.items() if kind in structures]
 
     def _aliases(self, compounds: Column) -> Column | None:
         if not (role := self.identifiers.get(compounds)) or role.kind in ("", "name"):
@@ -328,7 +331,7 @@ class _Finder:
             return False
         sample = column.sample()[:_ENOUGH_TO_TELL]
         kind = kind_of(sample, self.names)
-        if not kind or kind != kind_of(layout.components[0].sample(), self.names):
+        if not kind or kind != (kind_of(layout.components[0].sample(), self.names) or "smiles"):
             return False
         return 2 * len(resolve_each(sample, kind, self.names)[0]) > len(sample)
 

@@ -9,7 +9,7 @@ from skmix.io import ReadOptions, _handbook, read_sheet
 
 BY_MASS = pytest.approx(0.281115, abs=1e-6)
 NAMED = {"components": ("Stoff 1", "Stoff 2"), "fractions": ("Anteil 1", None), "basis": "mass"}
-CUSTOM = "Stoff 1,Stoff 2,Anteil 1,FP\nethanol,water,20,300", NAMED
+CUSTOM = "Stoff 1,Stoff 2,Anteil 1,FP\nethanol,water,20,300", NAMED | {"amounts": "percent"}
 PLAIN_X = "name_1,name_2,x_1,FP\nethanol,water,0.2,300", {"basis": "mass"}
 WIDE = "Run,ethanol,water,Age,FP\n1,20,80,3,300", {"basis": "mass"}
 PARTS = "id,name,Amount,FP\n1,ethanol,1,300\n1,water,4,300", {"basis": "mass", "amounts": "parts"}
