@@ -96,7 +96,7 @@ class CompoundDescriptors(TransformerMixin, BaseEstimator):
 
     def _family_names(self) -> list[str]:
         families = self.families
-        listed = list(families) if isinstance(families, list | tuple) else [families]
+        listed: list[Any] = list(families) if isinstance(families, list | tuple) else [families]
         if not listed or any(family not in DESCRIPTOR_FAMILIES for family in listed):
             raise ValueError(f"families must be among {DESCRIPTOR_FAMILIES}, got {families!r}.")
         return list(dict.fromkeys(listed))

@@ -1,6 +1,7 @@
 """What happens to a descriptor that has no value for some compound."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -22,7 +23,7 @@ class UndefinedDescriptorWarning(UserWarning):
 
 def fill_values(values: NDArray[np.float64]) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
     """Return which columns are defined for every training compound, and their medians."""
-    defined = np.isfinite(values).all(axis=0)
+    defined = np.asarray(np.isfinite(values).all(axis=0))
     if not defined.any():
         raise ValueError(
             "No descriptor is defined for every training compound. Choose other descriptors, or "
@@ -36,7 +37,7 @@ def describe_undefined(
 ) -> dict[str, str]:
     """Map each compound with a missing value to a sentence that names its missing descriptors."""
     return {
-        str(smiles): f"{smiles} has no value for {some_of(names[j] for j in np.flatnonzero(row))}"
+        str(smiles): f"{smiles} has no value for {some_of(compress(names, row))}"
         for smiles, row in zip(compounds, ~np.isfinite(values), strict=True)
         if row.any()
     }

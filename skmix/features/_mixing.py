@@ -67,7 +67,7 @@ class MixingRuleTransformer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit the descriptors on the distinct compounds of `X`."""
-        rules = list(self.rule) if isinstance(self.rule, list | tuple) else [self.rule]
+        rules: list[Any] = list(self.rule) if isinstance(self.rule, list | tuple) else [self.rule]
         if not rules or any(rule not in MIXING_RULES for rule in rules):
             raise ValueError(f"rule must be one or more of {MIXING_RULES}, got {self.rule!r}.")
         table = fit_table(self, X)

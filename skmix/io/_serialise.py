@@ -26,7 +26,13 @@ _CLASSES = {
         "MixtureRegressor",
         "PanLFLRegressor",
     ],
-    "skmix.models.gaussian_process": ["CompoundSpace", "Embedding", "Loadings", "Posterior", "Warp"],
+    "skmix.models.gaussian_process": [
+        "CompoundSpace",
+        "Embedding",
+        "Loadings",
+        "Posterior",
+        "Warp",
+    ],
     "skmix.domain": ["ApplicabilityDomain", "Calibration"],
     "skmix.domain._checks": ["Checks"],
     "skmix.domain._distance": ["Neighbours"],
@@ -51,7 +57,7 @@ def encode(value: Any, store: Callable[[NDArray[Any]], int]) -> Any:
 
     name = type(value).__name__
     if type(value) is _listed_class(name):
-        state = value._asdict() if isinstance(value, tuple) else vars(value)
+        state = value._asdict() if hasattr(value, "_asdict") else vars(value)
         return {"class": name, "state": fields(state)}
     if isinstance(value, np.generic):
         value = value.item()

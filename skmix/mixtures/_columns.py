@@ -60,7 +60,8 @@ def condition_names(columns: Mapping[str, pd.Series], conditions: Conditions) ->
     others = [name for name in columns if not SLOT.fullmatch(name)]
     if absent := [name for name in declared if name not in others]:
         raise ValueError(f"X has no column for the condition {some_of(map(repr, absent))}.")
-    chosen, undeclared = [], []
+    chosen: list[str] = []
+    undeclared: list[str] = []
     for name in others:
         column = columns[name]
         if name in declared or (
