@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from skmix._text import counted
 from skmix.plots import _display
@@ -54,6 +53,6 @@ class YRandomizationDisplay(Display):
         edges = np.linspace(*padded([*scores, runs.score], 0.02), 41)
         ax.hist(scores, edges.tolist(), color=_display.BLUE, ec="white", lw=0.5, label=label)
         ax.axvline(runs.score, color=_display.VERMILION, label=f"real data: {runs.score:.3f}")
-        ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        _display.count_on_y(ax)
         label_axes(ax, "R² out of fold" if runs.cross_validated else "R² of the fit", "Runs")
         add_legend(ax)

@@ -7,22 +7,48 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import Locator, LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+Style = dict[str, Any]
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 INK, GREY = "#222b35", "#77808b"
-DOTS = {"marker": "o", "color": BLUE, "markeredgewidth": 0}
-TRIANGLES = {"marker": "^", "color": VERMILION, "markerfacecolor": "none", "markeredgewidth": 0.9}
-SQUARES = {"marker": "s", "color": GREEN, "markeredgewidth": 0}
-CROSSES = {"marker": "x", "color": INK, "markeredgewidth": 1}
-GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "zorder": 1.8}
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+DOTS: Style = {"marker": "o", "color": BLUE, "markeredgewidth": 0}
+TRIANGLES: Style = {
+    "marker": "^",
+    "color": VERMILION,
+    "markerfacecolor": "none",
+    "markeredgewidth": 0.9,
+}
+SQUARES: Style = {"marker": "s", "color": GREEN, "markeredgewidth": 0}
+CROSSES: Style = {"marker": "x", "color": INK, "markeredgewidth": 1, "clip_on": False}
+GUIDE: Style = {"color": GREY, "linewidth": 0.9, "zorder": 1.8}
+PLAIN: Style = {"parse_math": False, "usetex": False}
 MOST_VECTOR_POINTS = 1000
+ROUND_STEPS = (1, 2, 5, 10)
+NARROWEST_LINE = 30  # letters
 _LETTER_WIDTH = 0.58  # of the font size
+
+
+class TicksThatFit(Locator):
+    """As many round ticks as have room for their labels across `ax`."""
+
+    def __init__(self, ax: Axes):
+        self.ax = ax
+
+    def __call__(self) -> Any:
+        low, high = sorted(self.ax.get_xlim())
+        letter = _LETTER_WIDTH * self.ax.xaxis.label.get_fontproperties().get_size()
+        room = self.ax.bbox.width * 72 / self.ax.figure.dpi / letter
+        for n_bins in range(7, 1, -1):
+            ticks = MaxNLocator(n_bins, steps=ROUND_STEPS).tick_values(low, high)
+            longest = max(len(f"{tick:.8g}") for tick in ticks)
+            if room * (ticks[1] - ticks[0]) / (high - low) > longest + 2:
+                break
+        return ticks
 
 
 class Display(ABC):
@@ -35,8 +61,8 @@ class Display(ABC):
 
             _, ax = pyplot.subplots(layout="constrained")
         ax.spines[["top", "right"]].set_visible(False)
-        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(TicksThatFit(ax))
+        ax.yaxis.set_major_locator(MaxNLocator(7, steps=ROUND_STEPS))
         ax.ticklabel_format(useOffset=False, scilimits=(-3, 5))
         self._draw(ax)
         self.ax_, self.figure_ = ax, ax.figure
@@ -65,10 +91,10 @@ def wrapped(text: str, width: int, max_lines: int = 3) -> str:
 
 def label_axes(ax: Axes, x: str, y: str = "", title: str | None = None) -> None:
     """Set labels that are never read as mathtext, wrapped to the size of the axes."""
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    width, height = np.asarray(ax.bbox.size) * 72 / ax.figure.dpi
 
     def fitted(text: str, points: float, font_size: Any) -> str:
-        return wrapped(text, max(int(points / (_LETTER_WIDTH * font_size)), 24))
+        return wrapped(text, max(int(points / (_LETTER_WIDTH * font_size)), NARROWEST_LINE))
 
     ax.set_xlabel(fitted(x, width, ax.xaxis.label.get_fontsize()), **PLAIN)
     ax.set_ylabel(fitted(y, height, ax.yaxis.label.get_fontsize()), **PLAIN)
@@ -79,14 +105,16 @@ def label_axes(ax: Axes, x: str, y: str = "", title: str | None = None) -> None:
 
 def add_legend(ax: Axes) -> None:
     """Put the legend under the axis label, where it can hide no data."""
-    if not ax.get_legend_handles_labels()[0]:
+    if not (n_entries := len(ax.get_legend_handles_labels()[0])):
         return
+    inches = ax.bbox.width / ax.figure.dpi
+    n_columns = 1 if inches < 4 else 3 if n_entries == 3 and inches > 4.8 else 2
     n_lines = ax.get_xlabel().count("\n") + 1
     legend = ax.legend(
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        borderaxespad=2.4 + 1.3 * n_lines,
-        ncols=2 if ax.bbox.width / ax.figure.dpi > 3.2 else 1,
+        borderaxespad=2.9 + 1.3 * n_lines,
+        ncols=n_columns,
         frameon=False,
         borderpad=0,
         columnspacing=1.2,
@@ -94,12 +122,14 @@ def add_legend(ax: Axes) -> None:
     )
     for text in legend.get_texts():
         text.set(**PLAIN)
+    for handle in legend.get_lines():
+        handle.set(alpha=1, markersize=max(handle.get_markersize(), 4.4), rasterized=False)
 
 
-def scatter(ax: Axes, x: Array, y: Array, style: dict[str, Any], label: str, n_all: int) -> None:
+def scatter(ax: Axes, x: Array, y: Array, style: Style, label: str, n_all: int) -> None:
     """Draw points, smaller and as an image if there are many in all."""
     if len(x):
-        is_crowded = n_all > MOST_VECTOR_POINTS
+        is_crowded = n_all > MOST_VECTOR_POINTS and len(x) > MOST_VECTOR_POINTS // 20
         size, alpha = (2.6, 0.45) if is_crowded else (4.4, 0.75)
         ax.plot(x, y, ls="", ms=size, alpha=alpha, rasterized=is_crowded, label=label, **style)
 
@@ -114,9 +144,14 @@ def padded(values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:
     return float(low - room), float(high + room)
 
 
-def use_log_x(ax: Axes) -> None:
+def count_on_y(ax: Axes) -> None:
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=ROUND_STEPS))
+
+
+def use_log_x(ax: Axes, ratio: float) -> None:
+    """Use a log scale with plain numbers, for values that span a factor of `ratio`."""
     ax.set_xscale("log")
-    ax.xaxis.set_major_locator(LogLocator(numticks=6))
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if ratio < 200 else (1,), numticks=6))
     ax.xaxis.set_major_formatter("{x:g}")
     ax.xaxis.set_minor_formatter(NullFormatter())
 

@@ -17,8 +17,11 @@ from skmix.plots._display import Display, add_legend, label_axes, required, with
 from skmix.validation import ValidationResult
 
 _NAME_WIDTH = 36
-_LOG_SCALE_FROM = 25
+_LOG_SCALE_FROM = 10
 _MEAN_EFFECTS = {"absolute": "mean_effect_pan", "signed": "mean_effect_shen"}
+_SPLIT_STYLES = dict(
+    zip(SPLITS, (_display.DOTS, _display.SQUARES, _display.TRIANGLES), strict=True)
+)
 _EQUATION = "equation; only GAMLRRegressor gives one"
 
 
@@ -152,17 +155,17 @@ class RuleComparisonDisplay(Display):
         errors = self.errors.filter(items=SPLITS).astype(float).dropna(how="all")
         if errors.empty:
             raise ValueError("No rule could be cross-validated, so there is nothing to plot.")
-        styles = (_display.DOTS, _display.SQUARES, _display.TRIANGLES)
-        for split, style, shift in zip(SPLITS, styles, (-0.16, 0, 0.16), strict=True):
-            if split in errors:
-                rows, name = np.arange(len(errors)) + shift, split.replace("_", "-")
-                ax.plot(errors[split], rows, ls="", ms=5.5, label=name, clip_on=False, **style)
+        for k, (split, own) in enumerate(errors.items()):
+            rows = np.arange(len(own)) + 0.18 * (k - (errors.shape[1] - 1) / 2)
+            name = split.replace("_", "-")
+            ax.plot(own, rows, ls="", ms=5.5, label=name, clip_on=False, **_SPLIT_STYLES[split])
         name = with_unit("Mean absolute error", self.unit)
-        if errors.max(axis=None) > _LOG_SCALE_FROM * errors.min(axis=None) > 0:
-            _display.use_log_x(ax)
+        lowest, highest = errors.min(axis=None), errors.max(axis=None)
+        if highest > _LOG_SCALE_FROM * lowest > 0:
+            _display.use_log_x(ax, highest / lowest)
             name += ", log scale"
         else:
-            ax.set_xlim(left=0)
+            ax.set_xlim(0, _display.padded([0, highest])[1])
         ax.grid(axis="y", color=_display.GREY, alpha=0.2)
         _name_rows(ax, errors.index)
         label_axes(ax, name)

@@ -20,7 +20,8 @@ _MOST_STRETCH = 0.5
 def visible_range(observed: ArrayLike, predicted: ArrayLike) -> tuple[float, float]:
     """Return limits that hold all values, except predictions so wild as to hide the rest."""
     low, high = padded(observed, _MOST_STRETCH)
-    return padded(np.append(observed, np.clip(predicted, low, high)))
+    values = np.append(observed, predicted)
+    return padded(values[(low <= values) & (values <= high)])
 
 
 @dataclass(eq=False)
@@ -76,11 +77,17 @@ class _PredictionDisplay(Display):
         groups = [(is_shown, _display.DOTS, "")]
         if self.in_domain is not None:
             accepted = np.asarray(self.in_domain, dtype=bool)
+            # In a crowd, the widely scattered refused rows would cover all others.
+            layer = 1.9 if len(x) > _display.MOST_VECTOR_POINTS else 2
             groups = [
                 (is_shown & accepted, _display.DOTS, "in the domain"),
-                (is_shown & ~accepted, _display.TRIANGLES, "outside the domain"),
+                (
+                    is_shown & ~accepted,
+                    _display.TRIANGLES | {"zorder": layer},
+                    "outside the domain",
+                ),
             ]
-        groups.append((~is_shown, _display.CROSSES | {"clip_on": False}, "off the scale"))
+        groups.append((~is_shown, _display.CROSSES, "off the scale"))
         on_scale = np.clip(np.nan_to_num(y, nan=high), low, high)
         for rows, style, name in groups:
             scatter(ax, x[rows], on_scale[rows], style, name and f"{name} ({rows.sum():,})", len(x))
@@ -117,7 +124,7 @@ class ParityDisplay(_PredictionDisplay):
         ax.plot(limits, limits, **_display.GUIDE)
         self._draw_points(ax, self.observed, self.predicted, limits)
         ax.set_xlim(limits)
-        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        ax.yaxis.set_major_locator(_display.TicksThatFit(ax))
         name = with_unit(self.target, self.unit)
         label_axes(ax, f"Measured {name}", f"Predicted {name}")
         add_legend(ax)
@@ -155,8 +162,8 @@ class ResidualDisplay(_PredictionDisplay):
 
 def residual_range(observed: ArrayLike, predicted: ArrayLike) -> tuple[float, float]:
     low, high = padded(observed)
-    largest = np.fmax.reduce(np.abs(np.subtract(observed, np.asarray(predicted))), initial=0)
-    reach = 1.08 * float(np.clip(largest, 1e-3 * (high - low), high - low))
+    sizes = np.abs(np.asarray(observed) - np.asarray(predicted))
+    reach = 1.08 * float(sizes[sizes <= high - low].max(initial=1e-3 * (high - low)))
     return -reach, reach
 
 
@@ -190,8 +197,8 @@ class PercentageErrorDisplay(_PredictionDisplay):
         errors = 100 * np.abs(1 - self.predicted / self.observed)
         finite = errors[np.isfinite(errors)]
         usual = np.quantile(finite, 0.95, method="higher") if finite.size else 100
-        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, max(1.0001 * usual, 1e-3))
-        ticks = np.asarray(ticks)
+        locator = MaxNLocator(5, steps=_display.ROUND_STEPS)
+        ticks = np.asarray(locator.tick_values(0, np.clip(1.0001 * usual, 0.05, 100)))
         self.edges_ = np.linspace(0, ticks[-1], 2 * len(ticks) - 1)
         self.counts_ = np.histogram(finite, self.edges_)[0]
         bar: dict[str, Any] = {"width": self.edges_[1], "align": "edge", "edgecolor": "white"}
@@ -200,6 +207,6 @@ class PercentageErrorDisplay(_PredictionDisplay):
             label = f"over {ticks[-1]:g} % ({n_beyond:,})"
             ax.bar(ticks[-1], n_beyond, color=_display.VERMILION, hatch="////", label=label, **bar)
         ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-        ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        _display.count_on_y(ax)
         label_axes(ax, "Absolute error (%)", "Rows")
         add_legend(ax)

@@ -14,7 +14,8 @@ from skmix.plots import _display
 from skmix.plots._display import Display, add_legend, label_axes, scatter, with_unit
 from skmix.validation import ValidationResult
 
-_FRACTIONS = np.linspace(0, 1, 101)
+# The ends stop short of the pure compounds, at which some rules and the intervals jump.
+_FRACTIONS = np.linspace(0, 1, 101).clip(1e-4, 1 - 1e-4)
 
 
 @dataclass(eq=False)
@@ -151,7 +152,8 @@ class CompositionProfileDisplay(Display):
                 shown += own.tolist()
         ax.set(xlim=(-0.03, 1.03), ylim=_display.padded(shown))
         fixed = ", ".join(f"{name} = {value:g}" for name, value in self.conditions.items())
-        title = f"{self.names[0]} + {self.names[1]}\n{fixed}"
+        gap = " " if len(" + ".join(self.names)) <= _display.NARROWEST_LINE else "\n"
+        title = f"{self.names[0]}{gap}+ {self.names[1]}\n{fixed}"
         x_name = f"Mole fraction of {self.names[0]}"
         label_axes(ax, x_name, with_unit(self.target, self.unit), title)
         add_legend(ax)

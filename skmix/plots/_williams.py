@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MultipleLocator
 
 from skmix.domain import ApplicabilityDomain
 from skmix.plots import _display
@@ -83,7 +84,7 @@ class WilliamsDisplay(Display):
         reach = min(1.08 * np.abs(residuals).max(initial=_OUTLIER + 0.5), _LARGEST_SHOWN)
         right = h.max(initial=self.h_star)
         if right > _LOG_SCALE_FROM * self.h_star and h.min() > 0:
-            _display.use_log_x(ax)
+            _display.use_log_x(ax, right / h.min())
         else:
             ax.set_xlim(-0.02 * right, 1.08 * right)
 
@@ -91,8 +92,8 @@ class WilliamsDisplay(Display):
             x, y = own[defined & (np.abs(own[:, 1]) <= reach)].T
             scatter(ax, x, y, style, f"{name} ({len(x):,})", len(h))
         is_off = np.abs(residuals) > reach
-        edge, crosses = reach * np.sign(residuals[is_off]), _display.CROSSES | {"clip_on": False}
-        scatter(ax, h[is_off], edge, crosses, f"off the scale ({is_off.sum():,})", len(h))
+        edge = reach * np.sign(residuals[is_off])
+        scatter(ax, h[is_off], edge, _display.CROSSES, f"off the scale ({is_off.sum():,})", len(h))
         if n_undefined := sum(map(len, points)) - len(h):
             ax.plot([], [], ls="", label=f"undefined, not drawn ({n_undefined:,})")
 
@@ -101,5 +102,6 @@ class WilliamsDisplay(Display):
         ax.axhline(_OUTLIER, ls=":", label=f"outliers lie beyond ±{_OUTLIER}", **_display.GUIDE)
         ax.axhline(-_OUTLIER, ls=":", **_display.GUIDE)
         ax.set_ylim(-reach, reach)
+        ax.yaxis.set_major_locator(MultipleLocator(_OUTLIER))
         label_axes(ax, _MEASURES[self.measure], "Standardised residual")
         add_legend(ax)

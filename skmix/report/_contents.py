@@ -1,5 +1,6 @@
 """The tables and choices of the page that take more than a look-up."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from skmix._text import some_of
-from skmix.domain import unwrap
 from skmix.validation import ValidationResult
 
 _MOST_SUSPECTS, _MOST_COMPOUNDS, _MOST_REASONS = 25, 25, 5
@@ -36,15 +36,15 @@ class Contents:
         unit = self.result.labels.unit.lower().strip("°º ")
         return bool(self.result.y.min() > 0) and unit not in _ARBITRARY_ZEROS
 
+    @property
+    def has_positions_as_labels(self) -> bool:
+        return list(self.result.labels.rows) == list(range(len(self.result.y)))
+
     @cached_property
     def mixing_rules(self) -> list[str]:
         """The rules that the equation's descriptors are named after."""
         names = self.result.equation.terms.index if self.result.equation else []
         return list(dict.fromkeys(name.partition("__")[0] for name in names if "__" in name))
-
-    @property
-    def n_consensus(self) -> int:
-        return len(getattr(unwrap(self.result.model.estimator_)[1], "subsets_", ()))
 
     @cached_property
     def worst_compounds(self) -> pd.DataFrame:
@@ -60,7 +60,12 @@ class Contents:
             # Each fold has a limit of its own, which would split one reason into many.
             parts = (part.partition(" = ")[0] for part in joined.split("; ") if part)
             reasons.update(dict.fromkeys(parts, n_rows))
-        return reasons.most_common(_MOST_REASONS)
+        # A reason names a compound by its SMILES, as its first word or after "fraction of".
+        compound = re.compile(r"(?:^|(?<=fraction of ))\S+")
+        return [
+            (compound.sub(lambda found: self.name_of(found[0]), reason), n_rows)
+            for reason, n_rows in reasons.most_common(_MOST_REASONS)
+        ]
 
     @cached_property
     def remote_rows(self) -> list[Any]:

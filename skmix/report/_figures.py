@@ -32,7 +32,6 @@ STYLE = {
     "ytick.labelcolor": INK,
     "legend.fontsize": 8.5,
     "svg.fonttype": "none",
-    "svg.hashsalt": "skmix",
 }
 # matplotlib reads its SVG options from global settings only, so threads take turns with them.
 _SETTINGS = Lock()
@@ -49,10 +48,10 @@ def draw_figures(result: ValidationResult, contents: Contents) -> dict[str, Mark
 def parity_by_split(result: ValidationResult) -> Figure:
     rows = result.predictions
     limits = visible_range(rows["observed"], rows["prediction"])
-    figure = _by_split(result, plots.ParityDisplay, 3.7, limits=limits)
+    figure = _by_split(result, plots.ParityDisplay, 3.65, limits=limits)
     for ax, split in zip(figure.axes, result.n_folds, strict=True):
         error = amount(result.scores.loc[(split, MODEL), "mae"], result.labels.unit)
-        ax.set_title(f"{ax.get_title()}\nmean error {error}", parse_math=False)
+        ax.set_title(f"{ax.get_title()}\nMAE {error}", parse_math=False)
     return figure
 
 
@@ -106,7 +105,7 @@ def _by_split(result: ValidationResult, display: Any, height: float, **options: 
 
 
 def _hold_out(result: ValidationResult, contents: Contents) -> Figure:
-    displays = (plots.ParityDisplay, plots.ResidualDisplay, plots.PercentageErrorDisplay)
+    displays: list[Any] = [plots.ParityDisplay, plots.ResidualDisplay, plots.PercentageErrorDisplay]
     figure = _panels(3 if contents.has_true_zero else 2, 3.3)
     for ax, display in zip(figure.axes, displays, strict=False):
         display.from_result(result, "hold_out", ax=ax)
@@ -116,7 +115,8 @@ def _hold_out(result: ValidationResult, contents: Contents) -> Figure:
 def _profiles(
     result: ValidationResult, pairs: dict[str, list[str]]
 ) -> Iterator[tuple[str, Figure]]:
-    figure, legend = _panels(len(pairs), 3.4), {}
+    figure = _panels(len(pairs), 3.4)
+    legend: dict[str, Any] = {}
     for ax, pair in zip(figure.axes, pairs.values(), strict=True):
         try:
             plots.CompositionProfileDisplay.from_result(result, pair, ax=ax)
@@ -126,27 +126,18 @@ def _profiles(
         legend |= zip(names, handles, strict=True)
         if own := ax.get_legend():
             own.remove()
-    n_columns = [1, 3, 5][len(pairs) - 1]
-    figure.legend(
-        legend.values(), legend, loc="outside lower center", ncols=n_columns, frameon=False
-    )
+    place: Any = "outside lower center"
+    n_columns = [2, 3, 5][len(pairs) - 1]
+    figure.legend(legend.values(), legend, loc=place, ncols=n_columns, frameon=False)
     yield "profiles", figure
 
 
 def _inline(figure: Figure, name: str) -> Markup:
+    # One page must not hold an id twice: the salt parts those in use, and the rest are dropped.
     buffer = StringIO()
-    figure.savefig(
-        buffer, format="svg", dpi=170, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
-    )
-    shapes = buffer.getvalue().partition("<svg")[2].partition("</defs>")[2]
-    # Every figure numbers its parts alike, and one page must not hold an id twice. The user's
-    # text holds no "<", so only tags are matched.
-    shapes = re.sub(r'<g id="[^"]*"', "<g", shapes)
-    shapes = re.sub(
-        r'(<[^>]*? (?:id="|xlink:href="#|clip-path="url\(#|style="fill: url\(#))',
-        rf"\1{name}-",
-        shapes,
-    )
+    with matplotlib.rc_context({"svg.hashsalt": name}):
+        figure.savefig(buffer, format="svg", dpi=170)
+    shapes = re.sub(r'<g id="[^"]*"', "<g", buffer.getvalue().partition("</defs>")[2])
     shapes = re.sub(r"\n +", "\n", shapes)
     width, height = 72 * figure.get_size_inches()
     size = f'viewBox="0 0 {width:g} {height:g}" style="width: {100 * width / 72 / _WIDTH:.0f}%"'

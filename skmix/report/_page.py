@@ -1,6 +1,7 @@
 """Put the page together."""
 
 import re
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -10,10 +11,12 @@ from markupsafe import Markup
 from skmix._text import counted, some_of
 from skmix.domain import SPLITS, unwrap
 from skmix.io import replace_atomically
+from skmix.plots._display import MOST_VECTOR_POINTS
 from skmix.report import _numbers
 from skmix.report._contents import Contents
 from skmix.report._figures import draw_figures
-from skmix.report._structures import draw_compounds
+from skmix.report._settings import settings
+from skmix.report._structures import draw_compounds, draw_simplexes
 from skmix.report._verdict import cautions, findings
 from skmix.validation import MODEL, ValidationResult
 
@@ -44,37 +47,42 @@ def write_report(result: ValidationResult, path: str | PathLike[str]) -> None:
 
 
 def _render(result: ValidationResult) -> str:
-    contents = Contents(result)
+    contents, regressor = Contents(result), unwrap(result.model.estimator_)[1]
     return (
-        _environment()
+        _environment(result.labels.unit)
         .get_template("page.html")
         .render(
             result=result,
             contents=contents,
             labels=result.labels,
             model=result.model,
-            kind=type(unwrap(result.model.estimator_)[1]).__name__,
+            regressor=regressor,
+            kind=type(regressor).__name__,
+            outer_kind=type(result.model.estimator).__name__,
             findings=findings(result),
             cautions=cautions(result),
             compounds=draw_compounds(result),
+            simplexes=draw_simplexes(result, regressor),
             figures=draw_figures(result, contents),
+            is_crowded=len(result.fitted) > MOST_VECTOR_POINTS,
         )
     )
 
 
-def _environment() -> Environment:
+def _environment(unit: str) -> Environment:
     environment = Environment(
         loader=PackageLoader("skmix.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=_keep_percentages_whole,
+        finalize=partial(_keep_with_unit, unit),
     )
     for write in (_numbers.number, _numbers.score, _numbers.share, _numbers.exact):
         environment.filters[write.__name__] = write
     environment.filters |= {
         "counted": counted,
+        "settings": settings,
         "some_of": some_of,
         "whole": "{:,.0f}".format,
         "split_name": lambda split: split.replace("_", "-").capitalize(),
@@ -83,6 +91,8 @@ def _environment() -> Environment:
     return environment
 
 
-def _keep_percentages_whole(value: Any) -> Any:
-    is_text = isinstance(value, str) and not isinstance(value, Markup)
-    return re.sub(r"(?<=\d) %", "\N{NO-BREAK SPACE}%", value) if is_text else value
+def _keep_with_unit(unit: str, value: Any) -> Any:
+    """Let no line break between a number and its unit."""
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return re.sub(rf"(?<=\d) (?=%|{re.escape(unit or '%')}(?!\w))", "\N{NO-BREAK SPACE}", value)

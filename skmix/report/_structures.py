@@ -1,16 +1,17 @@
-"""Drawings of the compounds."""
+"""Drawings of the compounds, and of the simplexes in an equation."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 
+from skmix.features import SimplexTransformer
 from skmix.validation import ValidationResult
 
-_MOST_DRAWN = 36
+_MOST_DRAWN, _MOST_COMPONENTS = 36, 3
 _WIDTH, _HEIGHT = 150, 76
 
 
@@ -29,6 +30,24 @@ def draw_compounds(result: ValidationResult) -> list[Drawn]:
     return [
         Drawn(names.get(smiles, ""), smiles, int(n_rows), _draw(smiles))
         for smiles, n_rows in zip(table.compounds[frequent], counts[frequent], strict=True)
+    ]
+
+
+def draw_simplexes(result: ValidationResult, regressor: Any) -> list[Markup]:
+    """Draw each simplex of an equation on the smallest training mixture that holds it."""
+    if result.equation is None or not isinstance(regressor.featurizer_, SimplexTransformer):
+        return []
+    rows = result.fitted["row"].to_numpy()
+    rows = rows[result.table.n_components[rows] <= _MOST_COMPONENTS]
+    if not rows.size:
+        return []
+    table = result.table.take(rows)
+    sizes = (table.fractions > 0) @ np.array([len(smiles) for smiles in table.compounds])
+    examples = np.where(regressor.selected_features(table).T > 0, sizes, np.inf).argmin(axis=1)
+    return [
+        Markup(regressor.featurizer_.draw(name, table.take([row])))
+        for name, row in zip(regressor.selected_names_, examples, strict=True)
+        if name not in result.table.condition_names
     ]
 
 

@@ -1,16 +1,22 @@
 """What error to expect, in plain words."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from skmix._text import counted
+from skmix.domain import unwrap
 from skmix.report._numbers import amount, share
 from skmix.validation import MODEL, ValidationResult
 
 SAFETY = "No prediction replaces a measurement where safety depends on the value."
-_CONSTANT = "The target has the same value in every training row, so there is nothing to learn."
+_CONSTANT = "The target has the same value in every training row, so nothing was learned."
+_GIVEN_PURE_VALUES = (
+    "The model is given the values of the pure compounds. These errors assume that a "
+    "new compound's value is known too."
+)
 _CASES = {
     "known_mixture": ("points_out", "A new composition of a known {mixture}"),
     "new_mixture": ("mixtures_out", "A new {mixture} of known compounds"),
@@ -18,8 +24,8 @@ _CASES = {
 }
 # The model's error as a share of the training mean's.
 _NO_BETTER, _LITTLE_BETTER = 0.95, 0.75
-_CLEARLY_LOWER = 0.85
-_FEW_UNITS = 5
+_CLEARLY_LOWER, _CLEARLY_HIGHER = 0.85, 1.5
+_FEW_UNITS, _FEWEST_FOR_A_QUANTILE = 5, 20
 _UNDER_COVERAGE = 0.1
 
 
@@ -70,7 +76,7 @@ def findings(result: ValidationResult) -> list[Finding]:
 
 
 def cautions(result: ValidationResult) -> list[str]:
-    found = [_CONSTANT] if _is_constant(result) else []
+    found = [_GIVEN_PURE_VALUES] if _is_given_pure_values(result.model.estimator_) else []
     if result.table.n_components.max() == 1:
         found.append("The data holds pure compounds only, so it says nothing about blends.")
     if (chance := result.y_randomization) and not _is_constant(result):
@@ -80,7 +86,28 @@ def cautions(result: ValidationResult) -> list[str]:
                 f"The model cannot be told from chance: {n_as_good} of {counted(n_runs, 'run')} "
                 f"with shuffled {chance.shuffle} scored as well."
             )
-    return [*found, SAFETY]
+    return [*found, *_worse_hold_out(result), SAFETY]
+
+
+def _is_given_pure_values(estimator: Any) -> bool:
+    regressor = unwrap(estimator)[1]
+    rule = getattr(estimator, "baseline_", regressor)
+    return hasattr(rule, "pure_values_") or bool(getattr(regressor, "pure_value_column_", None))
+
+
+def _worse_hold_out(result: ValidationResult) -> list[str]:
+    if result.hold_out is None:
+        return []
+    rows, found = result.hold_out.rows, result.hold_out.statistics["aae"]
+    expected = result.by_novelty["mae"].reindex(rows["novelty"]).mean(skipna=False)
+    if found <= _CLEARLY_HIGHER * expected + _rounding(result):
+        return []
+    worse = ", more than cross-validation suggests" if expected >= 0 else ""
+    return [f"On the hold-out the mean error was {_rough(found, result.labels.unit)}{worse}."]
+
+
+def _rounding(result: ValidationResult) -> float:
+    return float(1e-9 * np.abs(result.y).max())
 
 
 def _is_constant(result: ValidationResult) -> bool:
@@ -88,6 +115,8 @@ def _is_constant(result: ValidationResult) -> bool:
 
 
 def _finding(result: ValidationResult, kind: str, case: str) -> Finding:
+    if _is_constant(result):
+        return Finding(case, "", [], [_CONSTANT])
     if kind not in result.by_novelty.index:
         why = "The data allows no test of this case, so do not rely on the model for it."
         return Finding(case, "", [], [why])
@@ -97,35 +126,51 @@ def _finding(result: ValidationResult, kind: str, case: str) -> Finding:
     if not np.isfinite(errors).all():
         n_failed = counted(int((~np.isfinite(errors)).sum()), "held-out row")
         return Finding(case, "", [], [f"The model gave no finite prediction for {n_failed}."])
-    details = [
-        f"That is the mean over {counted(len(rows), 'held-out prediction')}; the worst was off by "
-        f"{amount(errors.max(), unit)}."
-    ]
+    details = [_spread(rows, unit)]
     warnings = _few_units(result, kind, rows)
-    if not _is_constant(result):
-        mean_error = (rows["observed"] - rows["training_mean"]).abs().mean()
-        if own["mae"] < _LITTLE_BETTER * mean_error:
-            details.append(f"Guessing the training mean is off by {amount(mean_error, unit)}.")
-        else:
-            how = "little" if own["mae"] < _NO_BETTER * mean_error else "no"
-            warnings.append(
-                f"This is {how} better than guessing the training mean "
-                f"({amount(mean_error, unit)}), so do not rely on the model here."
-            )
-        details += _better_baselines(result, _CASES[kind][0])
+    mean_error = (rows["observed"] - rows["training_mean"]).abs().mean()
+    if own["mae"] < _LITTLE_BETTER * mean_error:
+        details.append(f"Guessing the training mean is off by {_rough(mean_error, unit)}.")
+    else:
+        how = "little" if own["mae"] < _NO_BETTER * mean_error else "no"
+        warnings.append(
+            f"This is {how} better than guessing the training mean "
+            f"({_rough(mean_error, unit)}), so do not rely on the model here."
+        )
+    details += _better_baselines(result, _CASES[kind][0])
     if not own["accepted"]:
         warnings.append("The applicability domain refused every such row.")
     elif own["accepted"] < 0.9:
         details.append(
             f"The applicability domain accepted {share(own['accepted'])} of them, with an error of "
-            f"{amount(own['mae_accepted'], unit)}."
+            f"{_rough(own['mae_accepted'], unit)}."
         )
-    if own["coverage"] < result.model.coverage - _UNDER_COVERAGE:
+    promised = result.model.coverage or np.nan
+    if own["coverage"] < promised - _UNDER_COVERAGE:
         warnings.append(
-            f"The {share(result.model.coverage)} intervals held only {share(own['coverage'])} of "
+            f"The {share(promised)} intervals held only {share(own['coverage'])} of "
             "the accepted rows."
         )
-    return Finding(case, amount(own["mae"], unit), details, warnings)
+    return Finding(case, _rough(own["mae"], unit), details, warnings)
+
+
+def _rough(value: float, unit: str) -> str:
+    return amount(value, unit, digits=2)
+
+
+def _spread(rows: pd.DataFrame, unit: str) -> str:
+    """Describe the errors' tail, with its direction, as only one of the two is unsafe."""
+    excess, n_rows = rows["prediction"] - rows["observed"], rows["row"].nunique()
+    sides = {"high": excess.max(), "low": -excess.min()}
+    worst = [f"{_rough(size, unit)} too {side}" for side, size in sides.items() if size > 0]
+    repeats = f"{len(rows):,} predictions of " if len(rows) > n_rows else ""
+    text = f"That is the mean over {repeats}{counted(n_rows, 'held-out row')}."
+    if not worst:
+        return text
+    if len(excess) >= _FEWEST_FOR_A_QUANTILE:
+        usual = excess.abs().quantile(0.9, interpolation="higher")
+        text += f" Nine in ten were within {_rough(usual, unit)}."
+    return f"{text} The worst {'were' if worst[1:] else 'was'} {' and '.join(worst)}."
 
 
 def _few_units(result: ValidationResult, kind: str, rows: pd.DataFrame) -> list[str]:
@@ -150,9 +195,9 @@ def _better_baselines(result: ValidationResult, split: str) -> list[str]:
             continue
         own = errors[MODEL if name == "ridge" else errors.index.str.startswith(MODEL)]
         own = np.ravel(own)[-1]  # the last is scored on the rule's rows
-        if error < _CLEARLY_LOWER * own and own > 1e-9 * np.ptp(result.y):
+        if error < _CLEARLY_LOWER * own and own > _rounding(result):
             found.append(
                 f"A baseline ({name}) did better in the {split.replace('_', '-')} test: "
-                f"{amount(error, unit)} against {amount(own, unit)}."
+                f"{_rough(error, unit)} against {_rough(own, unit)}."
             )
     return found
