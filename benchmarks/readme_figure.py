@@ -4,12 +4,11 @@ Run as ``python benchmarks/readme_figure.py docs/images/parity.png``.
 """
 
 import argparse
-from io import BytesIO
 from pathlib import Path
 
 import matplotlib.style
 from matplotlib.figure import Figure
-from PIL import Image
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from skmix import MixtureRegressor, validate
 from skmix.datasets import load_flash_point
@@ -26,7 +25,7 @@ TITLES = {
 def draw(result: ValidationResult, n_flagged: int) -> Figure:
     values = result.predictions[["observed", "prediction"]]
     limits = (values.min(axis=None) - 8, values.max(axis=None) + 8)
-    figure = Figure((10, 4.4), layout="constrained")
+    figure = Figure((10, 4.7), layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.08))
     for ax, (split, title) in zip(figure.subplots(1, 3, sharey=True), TITLES.items(), strict=True):
         ParityDisplay.from_result(result, split, ax=ax, limits=limits)
         ax.label_outer()
@@ -35,9 +34,10 @@ def draw(result: ValidationResult, n_flagged: int) -> Figure:
         errors = f"MAE {scores['mae']:.1f} K\nRMSE {scores['rmse']:.1f} K"
         ax.text(0.05, 0.96, errors, transform=ax.transAxes, va="top", linespacing=1.4)
     figure.supxlabel(
-        f"All {len(result.y)} rows of {len(result.table.compounds)} compounds, refitted in each of "
-        f"5 folds. {n_flagged} rows carry a flag, most as likely copies of another series,\n"
-        "which makes new pairs and compounds look a little easier than they are.",
+        f"{len(result.y)} flash points of {len(result.table.compounds)} compounds, most of them "
+        "similar esters. The model is refitted in every fold.\n"
+        f"{n_flagged} doubtful rows are kept; most repeat another series, which flatters the "
+        "held-out pairs and compounds a little.",
         fontsize=9,
         color="#58626e",
     )
@@ -51,10 +51,7 @@ def main() -> None:
     data = load_flash_point()
     result = validate(MixtureRegressor(), data.data, data.target, labels=Labels("flash point", "K"))
     with matplotlib.style.context("default"):
-        draw(result, (data.flags != "").sum()).savefig(image := BytesIO(), dpi=160)
-    Image.open(image).convert("RGB").quantize(255, Image.Quantize.FASTOCTREE).save(
-        out, optimize=True
-    )
+        draw(result, (data.flags != "").sum()).savefig(out, dpi=140)
     print(result.scores.xs(MODEL, level="predictor"))
 
 

@@ -7,8 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import Locator, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.text import Text
 from numpy.typing import ArrayLike, NDArray
+
+from skmix.plots._ticks import LETTER_WIDTH, use_round_ticks
 
 Array = NDArray[np.float64]
 Style = dict[str, Any]
@@ -28,27 +30,7 @@ CROSSES: Style = {"marker": "x", "color": INK, "markeredgewidth": 1, "clip_on": 
 GUIDE: Style = {"color": GREY, "linewidth": 0.9, "zorder": 1.8}
 PLAIN: Style = {"parse_math": False, "usetex": False}
 MOST_VECTOR_POINTS = 1000
-ROUND_STEPS = (1, 2, 5, 10)
 NARROWEST_LINE = 30  # letters
-_LETTER_WIDTH = 0.58  # of the font size
-
-
-class TicksThatFit(Locator):
-    """As many round ticks as have room for their labels across `ax`."""
-
-    def __init__(self, ax: Axes):
-        self.ax = ax
-
-    def __call__(self) -> Any:
-        low, high = sorted(self.ax.get_xlim())
-        letter = _LETTER_WIDTH * self.ax.xaxis.label.get_fontproperties().get_size()
-        room = self.ax.bbox.width * 72 / self.ax.figure.dpi / letter
-        for n_bins in range(7, 1, -1):
-            ticks = MaxNLocator(n_bins, steps=ROUND_STEPS).tick_values(low, high)
-            longest = max(len(f"{tick:.8g}") for tick in ticks)
-            if room * (ticks[1] - ticks[0]) / (high - low) > longest + 2:
-                break
-        return ticks
 
 
 class Display(ABC):
@@ -61,9 +43,7 @@ class Display(ABC):
 
             _, ax = pyplot.subplots(layout="constrained")
         ax.spines[["top", "right"]].set_visible(False)
-        ax.xaxis.set_major_locator(TicksThatFit(ax))
-        ax.yaxis.set_major_locator(MaxNLocator(7, steps=ROUND_STEPS))
-        ax.ticklabel_format(useOffset=False, scilimits=(-3, 5))
+        use_round_ticks(ax)
         self._draw(ax)
         self.ax_, self.figure_ = ax, ax.figure
         return self
@@ -83,9 +63,10 @@ def with_unit(name: str, unit: str) -> str:
 
 
 def wrapped(text: str, width: int, max_lines: int = 3) -> str:
+    """Wrap text, and cut from its middle if need be, since the unit comes last."""
     lines = textwrap.wrap(text, width, break_on_hyphens=False)
     if len(lines) > max_lines:
-        lines[max_lines - 1 :] = [lines[max_lines - 1][: width - 1] + "…"]
+        lines[max_lines - 1 :] = ["…" + " ".join(text.split())[1 - width :]]
     return "\n".join(lines)
 
 
@@ -93,13 +74,16 @@ def label_axes(ax: Axes, x: str, y: str = "", title: str | None = None) -> None:
     """Set labels that are never read as mathtext, wrapped to the size of the axes."""
     width, height = np.asarray(ax.bbox.size) * 72 / ax.figure.dpi
 
-    def fitted(text: str, points: float, font_size: Any) -> str:
-        return wrapped(text, max(int(points / (_LETTER_WIDTH * font_size)), NARROWEST_LINE))
+    def letters(points: float, label: Text) -> int:
+        size = label.get_fontproperties().get_size()
+        return max(int(points / (LETTER_WIDTH * size)), NARROWEST_LINE)
 
-    ax.set_xlabel(fitted(x, width, ax.xaxis.label.get_fontsize()), **PLAIN)
-    ax.set_ylabel(fitted(y, height, ax.yaxis.label.get_fontsize()), **PLAIN)
+    ax.set_xlabel(wrapped(x, letters(width, ax.xaxis.label)), **PLAIN)
+    # Labels of several lines shrink the axes, and then have less room themselves.
+    room = letters(0.8 * height, ax.yaxis.label)
+    ax.set_ylabel(wrapped(y, room if len(y) <= room else int(0.8 * room)), **PLAIN)
     if title is not None:
-        lines = (fitted(line, width, ax.title.get_fontsize()) for line in title.splitlines())
+        lines = (wrapped(line, letters(width, ax.title)) for line in title.splitlines())
         ax.set_title("\n".join(lines), **PLAIN)
 
 
@@ -142,18 +126,6 @@ def padded(values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:
     size = max(abs(low), abs(high))
     room = margin * (high - low) if high - low > 1e-9 * size else margin * size or 1.0
     return float(low - room), float(high + room)
-
-
-def count_on_y(ax: Axes) -> None:
-    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=ROUND_STEPS))
-
-
-def use_log_x(ax: Axes, ratio: float) -> None:
-    """Use a log scale with plain numbers, for values that span a factor of `ratio`."""
-    ax.set_xscale("log")
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if ratio < 200 else (1,), numticks=6))
-    ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(NullFormatter())
 
 
 def required(part: Any, what: str) -> Any:

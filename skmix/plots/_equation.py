@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from skmix import metrics
 from skmix.domain import SPLITS
 from skmix.models import GAMLRRegressor
-from skmix.plots import _display
+from skmix.plots import _display, _ticks
 from skmix.plots._display import Display, add_legend, label_axes, required, with_unit, wrapped
 from skmix.validation import ValidationResult
 
@@ -162,7 +162,7 @@ class RuleComparisonDisplay(Display):
         name = with_unit("Mean absolute error", self.unit)
         lowest, highest = errors.min(axis=None), errors.max(axis=None)
         if highest > _LOG_SCALE_FROM * lowest > 0:
-            _display.use_log_x(ax, highest / lowest)
+            _ticks.use_log_x(ax, highest / lowest)
             name += ", log scale"
         else:
             ax.set_xlim(0, _display.padded([0, highest])[1])

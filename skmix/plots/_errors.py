@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length, column_or_1d
 
-from skmix.plots import _display
+from skmix.plots import _display, _ticks
 from skmix.plots._display import Array, Display, add_legend, label_axes, padded, scatter, with_unit
 from skmix.validation import ValidationResult
 
@@ -124,7 +124,7 @@ class ParityDisplay(_PredictionDisplay):
         ax.plot(limits, limits, **_display.GUIDE)
         self._draw_points(ax, self.observed, self.predicted, limits)
         ax.set_xlim(limits)
-        ax.yaxis.set_major_locator(_display.TicksThatFit(ax))
+        ax.yaxis.set_major_locator(_ticks.TicksThatFit(ax))
         name = with_unit(self.target, self.unit)
         label_axes(ax, f"Measured {name}", f"Predicted {name}")
         add_legend(ax)
@@ -197,7 +197,7 @@ class PercentageErrorDisplay(_PredictionDisplay):
         errors = 100 * np.abs(1 - self.predicted / self.observed)
         finite = errors[np.isfinite(errors)]
         usual = np.quantile(finite, 0.95, method="higher") if finite.size else 100
-        locator = MaxNLocator(5, steps=_display.ROUND_STEPS)
+        locator = MaxNLocator(5, steps=_ticks.ROUND_STEPS)
         ticks = np.asarray(locator.tick_values(0, np.clip(1.0001 * usual, 0.05, 100)))
         self.edges_ = np.linspace(0, ticks[-1], 2 * len(ticks) - 1)
         self.counts_ = np.histogram(finite, self.edges_)[0]
@@ -207,6 +207,6 @@ class PercentageErrorDisplay(_PredictionDisplay):
             label = f"over {ticks[-1]:g} % ({n_beyond:,})"
             ax.bar(ticks[-1], n_beyond, color=_display.VERMILION, hatch="////", label=label, **bar)
         ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-        _display.count_on_y(ax)
+        _ticks.count_on_y(ax)
         label_axes(ax, "Absolute error (%)", "Rows")
         add_legend(ax)

@@ -16,6 +16,7 @@ from skmix.validation import ValidationResult
 
 # The ends stop short of the pure compounds, at which some rules and the intervals jump.
 _FRACTIONS = np.linspace(0, 1, 101).clip(1e-4, 1 - 1e-4)
+_LONGEST_NAME = 28
 
 
 @dataclass(eq=False)
@@ -151,12 +152,17 @@ class CompositionProfileDisplay(Display):
                 scatter(ax, own.index.to_numpy(), own.to_numpy(), style, name, len(points))
                 shown += own.tolist()
         ax.set(xlim=(-0.03, 1.03), ylim=_display.padded(shown))
-        fixed = ", ".join(f"{name} = {value:g}" for name, value in self.conditions.items())
+        fixed = "\n".join(f"{name} = {value:g}" for name, value in self.conditions.items())
+        first, second = (_shortened(name) for name in self.names)
         gap = " " if len(" + ".join(self.names)) <= _display.NARROWEST_LINE else "\n"
-        title = f"{self.names[0]}{gap}+ {self.names[1]}\n{fixed}"
-        x_name = f"Mole fraction of {self.names[0]}"
+        title = f"{first}{gap}+ {second}\n{fixed}"
+        x_name = f"Mole fraction of {first}"
         label_axes(ax, x_name, with_unit(self.target, self.unit), title)
         add_legend(ax)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[:15]}…{name[16 - _LONGEST_NAME :]}"
 
 
 def _two_compounds(pair: Sequence[str]) -> list[str]:

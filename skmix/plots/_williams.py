@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MultipleLocator
 
 from skmix.domain import ApplicabilityDomain
-from skmix.plots import _display
+from skmix.plots import _display, _ticks
 from skmix.plots._display import Display, add_legend, label_axes, scatter
 from skmix.validation import ValidationResult
 
@@ -84,7 +84,7 @@ class WilliamsDisplay(Display):
         reach = min(1.08 * np.abs(residuals).max(initial=_OUTLIER + 0.5), _LARGEST_SHOWN)
         right = h.max(initial=self.h_star)
         if right > _LOG_SCALE_FROM * self.h_star and h.min() > 0:
-            _display.use_log_x(ax, right / h.min())
+            _ticks.use_log_x(ax, right / h.min())
         else:
             ax.set_xlim(-0.02 * right, 1.08 * right)
 

@@ -10,16 +10,17 @@ from typing import Any
 import matplotlib.style
 from markupsafe import Markup
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from skmix import plots
-from skmix.plots._display import GREY, INK
+from skmix.plots._display import GREY, INK, PLAIN, wrapped
 from skmix.plots._errors import residual_range, visible_range
 from skmix.report._contents import Contents
 from skmix.report._numbers import amount
 from skmix.validation import MODEL, ValidationResult
 
 _WIDTH = 9.0  # inches, for the whole column of the page
-STYLE = {
+_STYLE = {
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],  # of nearly equal widths
     "axes.titlesize": 9.5,
@@ -39,25 +40,27 @@ _SETTINGS = Lock()
 
 def draw_figures(result: ValidationResult, contents: Contents) -> dict[str, Markup]:
     """Draw every figure that the result allows."""
-    with _SETTINGS, matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+    with _SETTINGS, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # The browser sets the text, in whatever font has the letters.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
+        # A profile leaves the domain on purpose, and shows where.
+        warnings.filterwarnings("ignore", category=UserWarning, module=r"skmix\.(domain|models)")
         return {name: _inline(figure, name) for name, figure in _figures(result, contents)}
 
 
-def parity_by_split(result: ValidationResult) -> Figure:
+def _parity(result: ValidationResult) -> Figure:
     rows = result.predictions
     limits = visible_range(rows["observed"], rows["prediction"])
     figure = _by_split(result, plots.ParityDisplay, 3.65, limits=limits)
     for ax, split in zip(figure.axes, result.n_folds, strict=True):
         error = amount(result.scores.loc[(split, MODEL), "mae"], result.labels.unit)
-        ax.set_title(f"{ax.get_title()}\nMAE {error}", parse_math=False)
+        ax.set_title(f"{ax.get_title()}\n{wrapped(f'MAE {error}', 24, 2)}", **PLAIN)
     return figure
 
 
 def _figures(result: ValidationResult, contents: Contents) -> Iterator[tuple[str, Figure]]:
     if result.n_folds:
-        yield "parity", parity_by_split(result)
+        yield "parity", _parity(result)
         limits = residual_range(result.predictions["observed"], result.predictions["prediction"])
         yield "residuals", _by_split(result, plots.ResidualDisplay, 3.2, limits=limits)
         if contents.has_true_zero:
@@ -85,7 +88,9 @@ def _n_validated_rules(result: Any) -> int:
 
 
 def _panels(n_panels: int, height: float) -> Figure:
-    figure = Figure((min(_WIDTH, 1.2 + 2.8 * n_panels), height), layout="constrained")
+    # The layout makes no room for the ends of a label that is longer than its axis.
+    layout = ConstrainedLayoutEngine(rect=(0, 0, 0.985, 0.985))
+    figure = Figure((min(_WIDTH, 1.2 + 2.8 * n_panels), height), layout=layout)
     figure.subplots(1, n_panels, gridspec_kw={"wspace": 0.06})
     return figure
 

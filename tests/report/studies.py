@@ -109,7 +109,7 @@ def deviation():
 def search():
     X = blends()
     model = GridSearchCV(ridge(), {"ridge__alpha": [1, 1000]}, cv=2)
-    return validate(model, X, 1e-5 * (1000 + measured(X)), n_splits=2)
+    return validate(model, X, 1e-9 * (1000 + measured(X)), n_splits=2)
 
 
 SHAPES = [full, one_pair, one_stream, no_split, constant, pure_only]

@@ -95,13 +95,13 @@ def test_the_users_words_stay_text_on_the_page_and_in_the_figures():
     ("study", "target"),
     [
         (studies.full, "A long name for a property " * 4),
-        (studies.search, "y"),
+        (studies.search, "Diffusion coefficient at infinite dilution"),
         (studies.one_pair, "y"),
     ],
 )
 def test_no_label_is_clipped_or_lies_on_another(study, target):
     result = replace(study(), labels=replace(study().labels, target=target))
-    with matplotlib.style.context(["default", _figures.STYLE]):
+    with matplotlib.style.context(["default", _figures._STYLE]):
         for name, figure in _figures._figures(result, Contents(result)):
             boxes = drawn_texts(figure)
             frame = figure.bbox.padded(1)
@@ -109,6 +109,12 @@ def test_no_label_is_clipped_or_lies_on_another(study, target):
             pairs = itertools.combinations(boxes, 2)
             assert (name, clipped) == (name, [])
             assert (name, [(s, t) for (s, a), (t, b) in pairs if a.overlaps(b)]) == (name, [])
+
+
+def test_a_long_name_is_cut_but_its_unit_is_not():
+    result = studies.one_pair()
+    page = Page(replace(result, labels=replace(result.labels, target="A long name " * 20)))
+    assert page["parity"].count("(vol%)") == 2
 
 
 def drawn_texts(figure):
