@@ -29,8 +29,10 @@ _CLASSES = {
     "skmix.models.gaussian_process": [
         "CompoundSpace",
         "Embedding",
+        "Guide",
         "Loadings",
         "Posterior",
+        "Scaling",
         "Warp",
     ],
     "skmix.domain": ["ApplicabilityDomain", "Calibration"],

@@ -5,19 +5,27 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 
 from skmix.features import CompoundFeatures
 from skmix.mixtures import MixtureTable, check_target, fit_table, fitted_table, set_mixture_tags
-from skmix.models.gaussian_process import CompoundSpace, Embedding, fit_process, summarise_law
+from skmix.models.gaussian_process import (
+    CompoundSpace,
+    Embedding,
+    Scaling,
+    fit_process,
+    summarise_law,
+)
 
 Array = NDArray[np.float64]
 
 MAX_COMPOUNDS = 5000
 _MAX_PROPERTIES = 16
-_WIDE_RATIO = 30
+_WIDE_CONDITION_RATIO = 30.0
+_MAX_CONDITION_SCORE = 1e3
 
 
 class MixtureRegressor(RegressorMixin, BaseEstimator):
@@ -68,6 +76,8 @@ class MixtureRegressor(RegressorMixin, BaseEstimator):
         """Fit on a table of mixtures and their measured values."""
         table = fit_table(self, X)
         y = check_target(y, len(table))
+        if len(table) < 2:
+            raise ValueError("MixtureRegressor cannot learn from 1 sample. Give it more rows.")
         if len(table.compounds) > MAX_COMPOUNDS:
             raise ValueError(
                 f"X holds {len(table.compounds):,} compounds, and MixtureRegressor is limited to "
@@ -75,7 +85,7 @@ class MixtureRegressor(RegressorMixin, BaseEstimator):
             )
         self.features_ = CompoundFeatures(self.descriptors).fit(table.compounds)
         self.target_range_ = np.array([y.min(), y.max()])
-        self.condition_scaling_ = _fit_condition_scaling(table)
+        self.condition_scaling_ = Scaling.fit(table.conditions, _wide_ratios(table))
         values = self.features_.transform(table.compounds)
         self.pure_value_column_ = self._find_pure_values(table, values, y)
         self.space_ = CompoundSpace.fit(table.compounds, values, self._properties(values))
@@ -122,23 +132,16 @@ class MixtureRegressor(RegressorMixin, BaseEstimator):
     def _properties(self, values: Array) -> Array:
         """Pick the user's own columns, if they are few enough to be weighed one by one."""
         tabulated = self.features_.is_tabulated_
-        return values[:, tabulated & (tabulated.sum() <= _MAX_PROPERTIES)]
+        is_pure = [name == self.pure_value_column_ for name in self.features_.names_]
+        return values[:, tabulated if tabulated.sum() <= _MAX_PROPERTIES else is_pure]
 
     def _find_pure_values(self, table: MixtureTable, values: Array, y: Array) -> str | None:
-        """Find the column whose range over a row's components nearly holds the row's target."""
-        spread = np.abs(y - np.median(y)).mean()
-        found, least = None, np.inf
-        for column in np.flatnonzero(self.features_.is_tabulated_):
-            low, high = _component_range(table, values[:, column])
-            outside = np.abs(y - np.clip(y, low, high)).mean()
-            blended = table.fractions @ values[:, column]
-            error = np.abs(blended - y).mean()
-            follows = np.mean((blended - blended.mean()) * (y - y.mean())) > (
-                0.5 * blended.std() * y.std()
-            )
-            if follows and outside < 0.2 * spread and error < min(least, 2 * spread):
-                found, least = self.features_.names_[column], error
-        return found
+        errors = {
+            self.features_.names_[column]: _error_as_pure_values(table, values[:, column], y)
+            for column in np.flatnonzero(self.features_.is_tabulated_)
+        }
+        fitting = [name for name, error in errors.items() if np.isfinite(error)]
+        return min(fitting, key=errors.__getitem__, default=None)
 
     def _embed(self, table: MixtureTable, values: Array) -> Embedding:
         pure_values = np.full(len(values), np.nan)
@@ -147,9 +150,7 @@ class MixtureRegressor(RegressorMixin, BaseEstimator):
         return self.space_.embed(table.compounds, values, self._properties(values), pure_values)
 
     def _scaled(self, table: MixtureTable) -> MixtureTable:
-        scaling = self.condition_scaling_
-        columns = _with_logarithms(table.conditions, scaling["floors"])[:, scaling["varies"]]
-        scores = np.clip((columns - scaling["centres"]) / scaling["spreads"], -1e3, 1e3)
+        scores = self.condition_scaling_.scores(table.conditions, _MAX_CONDITION_SCORE)
         return replace(table, conditions=scores, condition_names=())
 
     def _bounds(
@@ -164,28 +165,27 @@ class MixtureRegressor(RegressorMixin, BaseEstimator):
         return np.fmin(least, lowest), np.fmax(most, highest)
 
 
+def _wide_ratios(table: MixtureTable) -> Array:
+    """Give no temperature a logarithm, as the ratio of two depends on their unit."""
+    is_temperature = [name.lower().startswith("temperature") for name in table.condition_names]
+    return np.where(is_temperature, np.inf, _WIDE_CONDITION_RATIO)
+
+
+def _error_as_pure_values(table: MixtureTable, values: Array, y: Array) -> float:
+    """Blend `values` linearly and return the error, or infinity if they are not on y's scale.
+
+    Pure values of the target rank the rows as it does, and a blend seldom lies far outside the
+    range of its components.
+    """
+    blended = table.fractions @ values
+    spread = np.abs(y - np.median(y)).mean()
+    outside = np.abs(y - np.clip(y, *_component_range(table, values))).mean()
+    error = float(np.abs(blended - y).mean())
+    if outside >= 0.2 * spread or error > 3 * spread or np.ptp(blended) == 0:
+        return np.inf
+    return error if pd.Series(blended).corr(pd.Series(y), method="spearman") > 0.7 else np.inf
+
+
 def _component_range(table: MixtureTable, values: Array) -> tuple[Array, Array]:
     entries, starts = values[table.fractions.indices], table.fractions.indptr[:-1]
     return np.minimum.reduceat(entries, starts), np.maximum.reduceat(entries, starts)
-
-
-def _fit_condition_scaling(table: MixtureTable) -> dict[str, NDArray[Any]]:
-    """Standardise the conditions that vary. One that spans decades also gets its logarithm."""
-    low, high = table.conditions.min(axis=0), table.conditions.max(axis=0)
-    # The ratio of two temperatures depends on the unit.
-    has_zero = [not name.lower().startswith("temperature") for name in table.condition_names]
-    is_wide = np.array(has_zero, dtype=bool) & (low > 0) & (high > _WIDE_RATIO * low)
-    floors = np.where(is_wide, low / 10, np.nan)
-    columns = _with_logarithms(table.conditions, floors)
-    varies = np.ptp(columns, axis=0) > 1e-9 * np.abs(columns).max(axis=0)
-    return {
-        "floors": floors,
-        "varies": varies,
-        "centres": columns.mean(axis=0)[varies],
-        "spreads": columns.std(axis=0)[varies],
-    }
-
-
-def _with_logarithms(conditions: Array, floors: Array) -> Array:
-    is_wide = np.isfinite(floors)
-    return np.hstack([conditions, np.log(np.maximum(conditions[:, is_wide], floors[is_wide]))])

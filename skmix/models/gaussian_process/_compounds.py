@@ -10,11 +10,14 @@ from scipy.sparse import csr_array
 
 from skmix.compounds._fingerprints import FINGERPRINT_SIZE, TRAITS, profiles
 from skmix.models.gaussian_process._law import Array
+from skmix.models.gaussian_process._scaling import Scaling
 
 # A trait that barely varies in training must not make every new compound look remote.
 _LEAST_TRAIT_SPREAD = 0.3
 _MAX_TRAIT_SCORE = 8.0
 _MAX_DESCRIPTOR_SCORE = 4.0
+_WIDE_PROPERTY_RATIO = 5.0
+_REPEAT_STRIDE = 40_503  # odd, so the repeats of one fragment never share a column
 _BONDING = [
     TRAITS.index(name)
     for name in (
@@ -50,57 +53,60 @@ class Embedding:
 class CompoundSpace:
     """The centres and scales of the training compounds."""
 
-    centres: dict[str, Array]
-    scales: dict[str, Array]
+    traits: Scaling
+    properties: Scaling
+    descriptors: Scaling
+    mean_size: Array
+    count_scales: dict[str, float]
     mean_counts: dict[str, csr_array]
 
     @classmethod
     def fit(cls, compounds: Sequence[str], descriptors: Array, properties: Array) -> Self:
         """Learn the scaling. `properties` are few enough for each to get a weight of its own."""
         traits, size, counts, _ = _raw(compounds)
-        spread = np.hypot(traits.std(axis=0), _LEAST_TRAIT_SPREAD)
-        spread *= np.sqrt(max(np.mean(traits.var(axis=0) / spread**2), 0.05))
-        inverse = _inverse_spread(descriptors)
-        centres = {
-            "traits": np.hstack([traits, properties]).mean(axis=0),
-            "descriptors": descriptors.mean(axis=0),
-            "size": size.mean(axis=0),
-        }
-        scales = {
-            "traits": np.concatenate([1 / spread, _inverse_spread(properties)]),
-            "descriptors": inverse,
-        }
-        means = {}
+        spreads = np.hypot(traits.std(axis=0), _LEAST_TRAIT_SPREAD)
+        spreads *= np.sqrt(max(np.mean(traits.var(axis=0) / spreads**2), 0.05))
+        n_traits = len(TRAITS)
+        scales, means = {}, {}
         for name, matrix in counts.items():
             mean = matrix.mean(axis=0)
             variance = np.sum(matrix.data**2) / len(compounds) - mean @ mean
-            scales[name] = np.array([max(variance, 1.0) ** -0.5])
+            scales[name] = float(max(variance, 1.0) ** -0.5)
             means[name] = csr_array(mean[None] * scales[name])
-        return cls(centres, scales, means)
+        return cls(
+            Scaling(
+                np.full(n_traits, np.nan), np.full(n_traits, True), traits.mean(axis=0), spreads
+            ),
+            Scaling.fit(properties, _WIDE_PROPERTY_RATIO),
+            Scaling.fit(descriptors),
+            size.mean(axis=0),
+            scales,
+            means,
+        )
 
     def embed(
         self, compounds: Sequence[str], descriptors: Array, properties: Array, pure_values: Array
     ) -> Embedding:
         traits, size, counts, occurrences = _raw(compounds)
-        scores = self._scores("descriptors", descriptors, _MAX_DESCRIPTOR_SCORE)
-        counts = {name: matrix * self.scales[name][0] for name, matrix in counts.items()}
+        counts = {name: matrix * self.count_scales[name] for name, matrix in counts.items()}
         offsets = [
             counts[name] @ mean.toarray()[0] - np.sum(mean.data**2) / 2
             for name, mean in self.mean_counts.items()
         ]
+        scores = [
+            self.traits.scores(traits, _MAX_TRAIT_SCORE),
+            self.properties.scores(properties, _MAX_TRAIT_SCORE),
+        ]
         return Embedding(
             np.array(compounds, dtype=object),
-            self._scores("traits", np.hstack([traits, properties]), _MAX_TRAIT_SCORE),
-            scores[:, self.scales["descriptors"] > 0],
-            size - self.centres["size"],
+            np.hstack(scores),
+            self.descriptors.scores(descriptors, _MAX_DESCRIPTOR_SCORE),
+            size - self.mean_size,
             pure_values,
             counts,
             np.column_stack(offsets),
             occurrences,
         )
-
-    def _scores(self, name: str, values: Array, limit: float) -> Array:
-        return np.clip((values - self.centres[name]) * self.scales[name], -limit, limit)
 
 
 def compound_kernels(a: Embedding, b: Embedding) -> dict[str, Array]:
@@ -132,9 +138,21 @@ def squared_distances(a: Array, b: Array) -> Array:
     return np.maximum(result, 0, out=result)
 
 
+def distances(a: Array, b: Array) -> Array:
+    """Euclidean distances times √3, as `matern` takes them."""
+    result = squared_distances(np.sqrt(3) * a, np.sqrt(3) * b)
+    return np.sqrt(result, out=result)
+
+
+def matern(scaled: Array) -> Array:
+    """The Matérn 3/2 kernel."""
+    result = np.exp(-scaled)
+    result *= 1 + scaled
+    return result
+
+
 def _matern(a: Array, b: Array, length: float) -> Array:
-    distances = np.sqrt(squared_distances(a, b) * (3 / length**2 / max(a.shape[1], 1)))
-    return (1 + distances) * np.exp(-distances)
+    return matern(distances(a, b) / (length * np.sqrt(max(a.shape[1], 1))))
 
 
 def _identity(a: NDArray[np.object_], b: NDArray[np.object_]) -> Array:
@@ -145,13 +163,6 @@ def _identity(a: NDArray[np.object_], b: NDArray[np.object_]) -> Array:
 
 def _products(a: csr_array, b: csr_array) -> Array:
     return (a @ b.T).toarray()
-
-
-def _inverse_spread(values: Array) -> Array:
-    """One over the standard deviation, or 0 where a column differs by rounding alone."""
-    spread = values.std(axis=0)
-    varies = spread > 1e-9 * np.abs(values).max(axis=0)
-    return np.divide(1, spread, out=np.zeros_like(spread), where=varies)
 
 
 def _raw(
@@ -183,7 +194,7 @@ def _occurrences(counts: csr_array) -> csr_array:
     repeats = counts.data.astype(np.intp)
     ends = np.concatenate([[0], np.cumsum(repeats)])
     repeat = np.arange(ends[-1]) - np.repeat(ends[:-1], repeats)
-    columns = (np.repeat(counts.indices, repeats) + 40_503 * repeat) % FINGERPRINT_SIZE
+    columns = (np.repeat(counts.indices, repeats) + _REPEAT_STRIDE * repeat) % FINGERPRINT_SIZE
     result = csr_array((np.ones(len(columns)), columns, ends[counts.indptr]), shape=counts.shape)
     result.sum_duplicates()
     result.data[:] = 1

@@ -12,6 +12,8 @@ from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._compounds import (
     Embedding,
     compound_kernels,
+    distances,
+    matern,
     squared_distances,
 )
 from skmix.models.gaussian_process._law import Array, Blend, normalised, per_entry, row_sums
@@ -61,7 +63,7 @@ class Loadings:
         shares = normalised(fractions, amounts * law.emphasis)
         presence = np.tanh(fractions.data / _SERIES_ONSET)
         crowding = np.maximum(row_sums(fractions, presence**2) / 2, 1)
-        squashed = np.tanh(compounds.traits / 2) * 2 / np.sqrt(compounds.traits.shape[1])
+        squashed = np.tanh(compounds.traits) * 2 / np.sqrt(compounds.traits.shape[1])
         return cls(
             matrix(law.by_value),
             matrix(law.by_log_weight),
@@ -82,6 +84,29 @@ class Loadings:
             return value[rows][:, compounds] if is_cut else value[rows]
 
         return type(self)(*(select(getattr(self, field.name)) for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class Guide:
+    """An earlier solution, cut down to what gives any row's `Latents`.
+
+    The law is linearised there, both in the last training step and in prediction. So the two agree
+    exactly, however far Gauss-Newton had converged.
+    """
+
+    value: csr_array  # rows × compounds
+    conditions: Array
+    weight: Array  # per compound
+    curvature: float
+
+    @classmethod
+    def of(cls, rows: Loadings, weights: Array) -> Self:
+        return cls(
+            csr_array(rows.value * weights[:, None]),
+            rows.conditions,
+            weights @ rows.weight,
+            CURVATURE_VARIANCE * float(weights @ rows.curvature),
+        )
 
 
 def fast(matrix: csr_array) -> Matrix:
@@ -198,9 +223,7 @@ class Covariance:
         result, local = self._pair_terms(a, b, product)
         local += parameters["remainder"]
         if product is outer:
-            distances = squared_distances(a.position, b.position)
-            distances *= -1 / parameters["skew_length"] ** 2
-            local *= np.exp(distances, out=distances)
+            local *= matern(distances(a.position, b.position) / parameters["skew_length"])
         result += local
         if a.conditions.shape[1]:
             result *= 1 + parameters["pair_drift"] * self._conditions(a, b, product)

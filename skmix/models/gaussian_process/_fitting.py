@@ -4,30 +4,31 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import blas, cho_solve, solve_triangular
+from scipy.linalg import blas, cho_factor, cho_solve, solve_triangular
+from scipy.sparse import eye_array
 
 from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._compounds import Embedding
-from skmix.models.gaussian_process._covariance import Covariance, Loadings
+from skmix.models.gaussian_process._covariance import Covariance, Guide, Loadings
 from skmix.models.gaussian_process._law import Array, Latents, Warp, blend
-from skmix.models.gaussian_process._learning import (
+from skmix.models.gaussian_process._learning import learn
+from skmix.models.gaussian_process._posterior import Indices, Posterior, Process
+from skmix.models.gaussian_process._system import (
     DEGREES_OF_FREEDOM,
     factorise,
-    learn,
-    linear_target,
     noise_variance,
 )
-from skmix.models.gaussian_process._posterior import Indices, Posterior, chunks
 
 MAX_EXACT_ROWS = 2000
 _MAX_BASIS_ROWS = 4000
 _LEAST_ROWS_PER_MIXTURE = 12
 _PASSES = 2
+_ROUNDING = 1e-9  # of a difference of covariances, relative to their size
 
 
 def fit_process(table: MixtureTable, compounds: Embedding, y: Array) -> Posterior:
     """Fit a target that is not constant. The conditions of `table` are standardised."""
-    warp = Warp(float(y.min()), float(y.max()), 0.0)
+    warp = _unbent_warp(compounds, y)
     if len(table) <= MAX_EXACT_ROWS:
         return _fit_exactly(table, compounds, y, warp)
 
@@ -35,74 +36,80 @@ def fit_process(table: MixtureTable, compounds: Embedding, y: Array) -> Posterio
     table, y = table.take(order), y[order]
     sample = _whole_mixtures(table)
     part = table.take(sample)
-    held = compounds.take(part.positions_in(table.compounds))
-    posterior = _fit_exactly(part, held, y[sample], warp)
+    columns = part.positions_in(table.compounds)
+    parameters, warp, guide, _ = learn(part, compounds.take(columns), y[sample], warp)
+    widen = eye_array(len(table.compounds), format="csr")[columns]
+    guide = replace(guide, value=guide.value @ widen, weight=guide.weight @ widen)
+
     basis = _one_row_per_mixture(table, min(_MAX_BASIS_ROWS, max(len(table) // 2, MAX_EXACT_ROWS)))
+    noise = common_noise = noise_variance(parameters, table)
     for _ in range(_PASSES):
-        posterior = _refit_on_basis(posterior, table, compounds, y, basis)
-    return posterior
+        posterior = _fit_on_basis(
+            Process(compounds, parameters, warp, guide), table, y, noise, basis
+        )
+        residuals = warp.forward(y) - replace(posterior, rows=None).predict(table, compounds)[0]
+        guide = Guide.of(posterior.basis, posterior.weights)
+        squares = _scatter(table, residuals) ** 2
+        noise = (DEGREES_OF_FREEDOM * common_noise + squares) / (DEGREES_OF_FREEDOM + 1)
+    return replace(posterior, residuals=residuals, noise=noise)
+
+
+def _unbent_warp(compounds: Embedding, y: Array) -> Warp:
+    warp = Warp(float(y.min()), float(y.max()), 0.0)
+    # A new compound's measured value may lie anywhere above zero, so the logarithm must reach it.
+    if np.isfinite(compounds.pure_values).all() and 0 < 2 * warp.low < warp.high:
+        return replace(warp, max_bend=float(np.log(warp.high / warp.low)))
+    return warp
 
 
 def _fit_exactly(table: MixtureTable, compounds: Embedding, y: Array, warp: Warp) -> Posterior:
-    parameters, warp, latents, noise_factors = learn(table, compounds, y, warp)
-    law = blend(table.fractions, latents)
-    rows = Loadings.of(table, compounds, law)
+    parameters, warp, guide, noise_factors = learn(table, compounds, y, warp)
+    process = Process(compounds, parameters, warp, guide)
+    whole = process.linearised(table, compounds, np.arange(len(table)))
     noise = noise_variance(parameters, table) * noise_factors
-    factor = factorise(Covariance(parameters, compounds, compounds).between(rows, rows), noise)
-    weights = cho_solve((factor, True), linear_target(table, compounds, warp, y, latents, law))
-    return Posterior(compounds, parameters, warp, rows, weights, rows, noise)
+    factor = factorise(whole.prior.between(whole.rows, whole.rows), noise)
+    weights = cho_solve((factor, True), warp.forward(y) - whole.intercepts)
+    return Posterior(**vars(process), basis=whole.rows, weights=weights, noise=noise)
 
 
-def _refit_on_basis(
-    old: Posterior, table: MixtureTable, compounds: Embedding, y: Array, basis_rows: Indices
+def _fit_on_basis(
+    process: Process, table: MixtureTable, y: Array, noise: Array, basis_rows: Indices
 ) -> Posterior:
-    """Take one Gauss-Newton step on all rows, in time and memory linear in their number.
+    """Condition on all rows, in time and memory linear in their number.
 
-    What the basis cannot express is treated as noise that is correlated within each chunk (the
-    partially independent training conditional of Quiñonero-Candela and Rasmussen).
+    What the basis cannot express is treated as noise that is correlated within each piece of the
+    table: the partially independent training conditional (PITC).
     """
-    parameters, warp = old.parameters, old.warp
-    latents = all_latents(old, table, compounds)
-    law = blend(table.fractions, latents)
-    rows = Loadings.of(table, compounds, law)
-    target = linear_target(table, compounds, warp, y, latents, law)
-    noise = noise_variance(parameters, table)
-    if old.residuals is not None:
-        noise = (DEGREES_OF_FREEDOM * noise + _scatter(table, old.residuals) ** 2) / (
-            DEGREES_OF_FREEDOM + 1
-        )
-
+    compounds, parameters = process.compounds, process.parameters
+    rows = _all_loadings(process, table)
     basis = rows.take(basis_rows)
     among = Covariance(parameters, compounds, compounds).between(basis, basis)
     root = factorise(among, parameters["noise"] / 100)
     precision, projection = np.eye(len(basis), order="F"), np.zeros(len(basis))
-    for chunk, part, held in chunks(table, compounds, len(basis)):
-        block = rows.take(chunk, part.positions_in(table.compounds))
-        cross = Covariance(parameters, held, compounds).between(block, basis)
+    for piece in process.pieces(table, compounds, len(basis)):
+        cross = piece.prior.between(piece.rows, basis)
         features = solve_triangular(root, cross.T, lower=True, check_finite=False).T
-        left_over = Covariance(parameters, held, held).between(block, block)
-        left_over -= features @ features.T
-        factor = factorise(left_over, noise[chunk])
+        within = Covariance(parameters, piece.compounds, piece.compounds)
+        left_over = within.between(piece.rows, piece.rows) - features @ features.T
+        factor = factorise(left_over, noise[piece.positions] + _ROUNDING * np.sum(features**2, 1))
         features = solve_triangular(factor, features, lower=True, check_finite=False)
-        precision = blas.dsyrk(1.0, features, 1.0, precision, trans=True, overwrite_c=True)
-        projection += solve_triangular(factor, target[chunk], lower=True) @ features
-    coefficients = cho_solve((factorise(precision.T, 0.0), True), projection)
+        precision = blas.dsyrk(1.0, features, 1.0, precision, trans=1, lower=1, overwrite_c=1)
+        target = process.warp.forward(y[piece.positions]) - piece.intercepts
+        projection += solve_triangular(factor, target, lower=True) @ features
+    coefficients = cho_solve(cho_factor(precision, lower=True, overwrite_a=True), projection)
     weights = solve_triangular(root, coefficients, lower=True, trans="T")
-    posterior = Posterior(compounds, parameters, warp, basis, weights, rows, noise)
-    return replace(posterior, residuals=warp.forward(y) - posterior.trend(table, compounds))
+    return Posterior(**vars(process), basis=basis, weights=weights, noise=noise, rows=rows)
 
 
-def all_latents(posterior: Posterior, table: MixtureTable, compounds: Embedding) -> Latents:
-    """Return what the law blends in every row of a table."""
+def _all_loadings(process: Process, table: MixtureTable) -> Loadings:
     values, log_weights = np.empty(table.fractions.nnz), np.empty(len(table.compounds))
     entries = table.fractions.copy()
     entries.data = np.arange(entries.nnz)
-    for chunk, part, held in chunks(table, compounds, len(posterior.basis)):
-        prior = Covariance(posterior.parameters, held, posterior.compounds)
-        latents = posterior.latents(part, held, prior)
-        values[entries[chunk].data] = latents.values
-        log_weights[part.positions_in(table.compounds)] = latents.log_weights
-    return Latents(values, log_weights, latents.curvature)
+    for piece in process.pieces(table, process.compounds, len(process.guide.conditions)):
+        values[entries[piece.positions].data] = piece.latents.values
+        log_weights[piece.table.positions_in(table.compounds)] = piece.latents.log_weights
+    law = blend(table.fractions, Latents(values, log_weights, process.guide.curvature))
+    return Loadings.of(table, process.compounds, law)
 
 
 def _scatter(table: MixtureTable, residuals: Array) -> Array:

@@ -1,6 +1,6 @@
 """The scale on which the target is modelled, and the blending law on that scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 Array = NDArray[np.float64]
 
-MAX_BEND = 30.0
+_MAX_BEND = 30.0
+_MAX_EXPONENT = 50.0
 _MAX_LOG_WEIGHT = 4.0
 
 
@@ -26,42 +27,41 @@ class Warp:
     bend: float
     centre: float = 0.0
     spread: float = 1.0
+    max_bend: float = _MAX_BEND
 
     def standardised(self, y: Array, bend: float) -> Self:
         """Return the warp with another bend that gives `y` mean 0 and variance 1."""
-        bend = float(np.clip(bend, -MAX_BEND, MAX_BEND)) if abs(bend) > 1e-6 else 1e-6
-        raw = type(self)(self.low, self.high, bend).forward(y)
-        return type(self)(self.low, self.high, bend, float(raw.mean()), float(raw.std()) or 1.0)
+        bend = float(np.clip(bend, -_MAX_BEND, min(self.max_bend, _MAX_BEND)))
+        plain = replace(self, bend=bend if abs(bend) > 1e-6 else 1e-6, centre=0.0, spread=1.0)
+        raw = plain.forward(y)
+        return replace(plain, centre=float(raw.mean()), spread=float(raw.std()) or 1.0)
 
     def forward(self, y: Array) -> Array:
         """Warp `y`. Close to the logarithm's zero, and past it, go on along the tangent."""
-        inner = self._inner(y)
-        safe = np.maximum(inner, self._least_inner)
+        position = (y - self.low) / (self.high - self.low)
+        inner = (1 - position) + np.exp(self.bend) * position
+        safe = np.maximum(inner, np.exp(self._tangent_point))
         raw = (np.log(safe) + (inner - safe) / safe) / self.bend
         return (raw - self.centre) / self.spread
 
     def inverse(self, z: Array) -> Array:
-        position = np.expm1(self._log_inner(z)) / np.expm1(self.bend)
+        log_inner = (z * self.spread + self.centre) * self.bend
+        safe = np.clip(log_inner, self._tangent_point, _MAX_EXPONENT)
+        position = (np.expm1(safe) + np.exp(safe) * (log_inner - safe)) / np.expm1(self.bend)
         return self.low + (self.high - self.low) * position
 
     def inverse_slope(self, z: Array) -> Array:
         """The change in the target per unit of `z`."""
+        log_inner = (z * self.spread + self.centre) * self.bend
         rate = (self.high - self.low) * self.spread * self.bend / np.expm1(self.bend)
-        return rate * np.exp(self._log_inner(z))
+        return rate * np.exp(np.clip(log_inner, self._tangent_point, _MAX_EXPONENT))
 
     def log_jacobian(self, y: Array) -> float:
         return -float(np.log(self.inverse_slope(self.forward(y))).sum())
 
     @property
-    def _least_inner(self) -> float:
-        return min(1.0, np.exp(self.bend)) / 3
-
-    def _inner(self, y: Array) -> Array:
-        position = (y - self.low) / (self.high - self.low)
-        return (1 - position) + np.exp(self.bend) * position
-
-    def _log_inner(self, z: Array) -> Array:
-        return np.clip((z * self.spread + self.centre) * self.bend, -100, 100)
+    def _tangent_point(self) -> float:
+        return min(self.bend, 0.0) - np.log(10)
 
 
 class Latents(NamedTuple):
@@ -101,7 +101,8 @@ def blend(fractions: csr_array, latents: Latents) -> Blend:
     weights = np.exp(np.clip(log_weights, -_MAX_LOG_WEIGHT, _MAX_LOG_WEIGHT))
     weighted = normalised(fractions, fractions.data * weights[fractions.indices])
     mean = row_sums(fractions, weighted * values)
-    emphasis = np.exp(np.clip(curvature * (values - per_entry(fractions, mean)), -50, 50))
+    exponents = curvature * (values - per_entry(fractions, mean))
+    emphasis = np.exp(np.clip(exponents, -_MAX_EXPONENT, _MAX_EXPONENT))
     total = row_sums(fractions, weighted * emphasis)
     emphasis /= per_entry(fractions, total)
     shares = weighted * emphasis

@@ -7,7 +7,7 @@ import numpy as np
 from skmix.compounds._fingerprints import TRAITS
 from skmix.models.gaussian_process._compounds import Embedding
 from skmix.models.gaussian_process._covariance import KERNELS, Parameters
-from skmix.models.gaussian_process._law import Array
+from skmix.models.gaussian_process._law import Array, Warp
 
 BEND_SPREAD = 1.5
 # Weights start a little way from mole fractions towards volume fractions.
@@ -27,8 +27,11 @@ class Belief(NamedTuple):
 class Prior:
     """The joint prior of the log parameters, as one vector that ends with the warp's bend."""
 
-    def __init__(self, compounds: Embedding, kernels: dict[str, Array], n_conditions: int):
+    def __init__(
+        self, compounds: Embedding, kernels: dict[str, Array], n_conditions: int, bend: float
+    ):
         beliefs = _beliefs(compounds, kernels, n_conditions)
+        beliefs["bend"] = Belief([np.exp(bend)], BEND_SPREAD)
         self.names = list(beliefs)
         sizes = [len(belief.medians) for belief in beliefs.values()]
         self._starts = np.cumsum(sizes)[:-1]
@@ -44,6 +47,11 @@ class Prior:
         return dict(zip(self.names, np.split(vector, self._starts), strict=True))
 
 
+def expected_values(compounds: Embedding, warp: Warp) -> Array:
+    """The prior mean of each compound's value: its measured one, if there is one."""
+    return np.nan_to_num(warp.forward(compounds.pure_values))
+
+
 def expected_log_weights(compounds: Embedding) -> Array:
     return _VOLUME_POWER * compounds.size[:, 0]
 
@@ -54,7 +62,7 @@ def _beliefs(
     # Measured pure values leave little for the structure to explain.
     unexplained = 0.02 if np.isfinite(compounds.pure_values).all() else 1.0
     values = [0.05 if name == "identity" else 0.1 for name in KERNELS["value"]]
-    traits = np.where(np.arange(compounds.traits.shape[1]) < len(TRAITS), 0.01, 0.1)
+    traits = np.where(np.arange(compounds.traits.shape[1]) < len(TRAITS), 0.01, 0.3)
     weights = [0.3 if name in ("volume", "mass") else 0.01 for name in KERNELS["weight"]]
     beliefs = {
         "value": Belief(unexplained * np.array(values), 1.0, "compound"),
@@ -77,7 +85,7 @@ def _beliefs(
             "condition_curve": Belief([1.0], 2.0),
             "condition_length": Belief([2.5] * n_conditions, 0.5),
         }
-    return beliefs | {"bend": Belief([1.0], BEND_SPREAD)}
+    return beliefs
 
 
 def _pair_scales(kernels: dict[str, Array], part: str) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 
 from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._compounds import Embedding
-from skmix.models.gaussian_process._fitting import all_latents
 from skmix.models.gaussian_process._law import Array, Latents, blend
 from skmix.models.gaussian_process._posterior import Posterior
 
@@ -35,9 +34,9 @@ def summarise_law(
         return LawSummary("No blending law was learned: the training data hold no blends.")
     is_positive = y.min() > 0
     rows = blends[:: len(blends) // _MAX_ROWS + 1]
-    part, measured = table.take(rows), y[rows]
-    held = compounds.take(part.positions_in(table.compounds))
-    pure = posterior.warp.inverse(all_latents(posterior, part, held).values)
+    piece = posterior.linearised(table, compounds, rows)
+    part, held, measured = piece.table, piece.compounds, y[rows]
+    pure = posterior.warp.inverse(piece.latents.values)
     pure = np.clip(pure, y.min() / 10 if is_positive else -np.inf, y.max() + 10 * np.ptp(y))
     forward, inverse = (np.log, np.exp) if is_positive else (np.positive, np.positive)
     values, spread = forward(pure), forward(y).std()

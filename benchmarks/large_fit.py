@@ -1,0 +1,97 @@
+"""Time the default model on large inputs: `python benchmarks/large_fit.py {fit,predict} FILE`.
+
+`fit` trains on every row of FILE, then compares mixtures-out errors with gradient boosting.
+`predict` trains on at most 400 rows of FILE, and predicts up to a million blends of its compounds.
+Times are CPU seconds; set OMP_NUM_THREADS=1 and OPENBLAS_NUM_THREADS=1.
+"""
+
+import argparse
+import resource
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from accuracy import averaged_descriptors, mixture_folds
+from data_sets import load_data_set
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+from skmix.compounds import clear_cache
+from skmix.io import load_model, save_model
+from skmix.mixtures import parse_mixtures
+from skmix.models import MixtureRegressor
+
+
+@contextmanager
+def timed(task: str) -> Iterator[None]:
+    start = time.process_time()
+    yield
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"{task}: {time.process_time() - start:.2f} s, peak so far {peak:.2f} GB", flush=True)
+
+
+def time_fit(X: pd.DataFrame, y: pd.Series, n_folds: int) -> None:
+    with timed(f"fit on {len(X):,} rows, descriptors included"):
+        model = MixtureRegressor().fit(X, y)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.skmix")
+        save_model(model, path)
+        print(f"model file: {path.stat().st_size / 2**20:.1f} MB")
+        clear_cache()
+        with timed("load, and predict ten rows with std"):
+            load_model(path).predict(X.sample(10, random_state=0), return_std=True)
+
+    table, target = parse_mixtures(X), y.to_numpy()
+    features, errors = averaged_descriptors(table), []
+    for test in mixture_folds(table, seed=0)[:n_folds]:
+        model.fit(table.take(~test), target[~test])
+        with timed(f"predict {test.sum():,} rows of new mixtures"):
+            default = model.predict(table.take(test))
+        boosting = HistGradientBoostingRegressor(random_state=0).fit(features[~test], target[~test])
+        errors.append(np.abs([default, boosting.predict(features[test])] - target[test]))
+    if errors:
+        default_mae, boosting_mae = np.hstack(errors).mean(axis=1)
+        print(f"mixtures-out MAE: default {default_mae:.4f}, boosting {boosting_mae:.4f}")
+
+
+def random_blends(X: pd.DataFrame, n_rows: int, n_components: int) -> pd.DataFrame:
+    rng, table = np.random.default_rng(0), parse_mixtures(X)
+    compounds = rng.choice(table.compounds, (n_components, n_rows))
+    fractions = rng.dirichlet(np.ones(n_components), n_rows).T
+    conditions = table.conditions[rng.integers(len(table), size=n_rows)].T
+    return pd.DataFrame(
+        {f"smiles_{k}": column for k, column in enumerate(compounds, start=1)}
+        | {f"x_{k}": column for k, column in enumerate(fractions, start=1)}
+        | dict(zip(table.condition_names, conditions, strict=True))
+    )
+
+
+def time_predict(X: pd.DataFrame, y: pd.Series) -> None:
+    X = X.sample(min(len(X), 400), random_state=0)
+    for task in ("descriptors included", "descriptors cached"):
+        with timed(f"fit on {len(X)} rows, {task}"):
+            model = MixtureRegressor().fit(X, y[X.index])
+    for n_rows, n_components in ((10, 2), (10**5, 2), (10**6, 2), (10**4, 121)):
+        blends = random_blends(X, n_rows, n_components)
+        with timed(f"predict {n_rows:,} rows of {n_components} slots with std"):
+            model.predict(blends, return_std=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=["fit", "predict"])
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--folds", type=int, default=5, help="how many of the 5 folds to run")
+    arguments = parser.parse_args()
+    X, y = load_data_set(arguments.file)
+    if arguments.task == "fit":
+        time_fit(X, y, arguments.folds)
+    else:
+        time_predict(X, y)
+
+
+if __name__ == "__main__":
+    main()
