@@ -53,3 +53,9 @@ def test_naphtha_does_not_pass_for_benzene():
 def test_unknown_property_is_refused():
     with pytest.raises(ValueError, match="lfl_vol_pct"):
         load_pure_flammability(target="LFL")
+
+
+def test_values_filed_under_another_compound_are_withheld():
+    bunch = load_pure_flammability()
+    misfiled = bunch.frame["name_1"].isin(["epibromohydrin", "benzal chloride"])
+    assert bunch.target[misfiled].isna().to_numpy().all() and misfiled.sum() == 2

@@ -70,7 +70,7 @@ def load_pure_flammability(return_X_y: bool = False, *, target: str | None = Non
     flags = frame["flag"].str.split(";")
     values = pd.DataFrame(
         {name: frame[name].where(flags.map(faults.isdisjoint)) for name, faults in _FAULTS.items()}
-    )
+    ).where(flags.map({"other_compound"}.isdisjoint), axis=0)
     if target is not None:
         known = values[target].notna()
         frame, values = (part[known].reset_index(drop=True) for part in (frame, values[target]))
