@@ -18,6 +18,9 @@ def find_basis(layout: Layout, options: ReadOptions) -> str:
     stated = {wording.basis for wording in _wordings(layout)} - {""}
     if len({"mole" if basis == "x" else basis for basis in stated}) > 1:
         raise ValueError(f"The amounts in {columns} are on different bases. Convert them to one.")
+    units = {unit for c in layout.fractions for unit in _headers.quantity_units(c.header)}
+    if len(units - {"l"} if layout.name == "wide" else units) > 1:  # as in L-menthol
+        raise ValueError(f"The amounts in {columns} are in different units. Convert them to one.")
     basis = min(stated, default="")
     if options.basis:
         if basis != "x" and not _agree(options.basis, basis):

@@ -28,7 +28,7 @@ class Composition:
         self, table: Table, layout: Layout, mixtures: Mixtures, options: ReadOptions
     ) -> None:
         self._table, self._layout, self._mixtures = table, layout, mixtures
-        named = np.array([is_named(slot, len(table)) for slot in layout.slots]).T
+        named = np.array([is_named(slot.compounds, len(table)) for slot in layout.slots]).T
         remainder, earlier_faults = self._remainder_slot(named), table.problems.count
         bare, signed = np.zeros(named.shape, order="F"), np.zeros(named.shape, order="F")
         is_alone = (mixtures.total(named.sum(axis=1)) == 1)[mixtures.of_line]
@@ -92,6 +92,10 @@ class Composition:
                 f"percentages {option('amounts')}."
             )
         left = 1 - self.shares.sum(axis=1)
+        if (aliases := self._layout.slots[slot].aliases) is not None:
+            lost = is_named(aliases, len(left)) & ~named & (left > _ROUNDING)
+            cause = f"there is no structure for the compound in {aliases}"
+            self._table.problems.add(lost, self._layout.slots[slot].compounds, cause)
         self.shares[:, slot] = np.where(named & (left > _ROUNDING), left, 0.0)
 
     def _check_totals(self, sound: NDArray[np.bool_]) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skmix.io import _headers
+from skmix.io import _handbook, _headers
 from skmix.io._columns import NO_VALUE, Column
 from skmix.io._layout import Layout, Slot
 from skmix.io._names import NameTable, kind_of, resolve_each
@@ -12,11 +12,11 @@ from skmix.io._options import ReadOptions, option
 from skmix.io._table import Table
 
 
-def is_named(slot: Slot, n_lines: int) -> NDArray[np.bool_]:
-    """Mark the lines on which a slot names a compound."""
-    if isinstance(slot.compounds, str):
+def is_named(compounds: Column | str, n_lines: int) -> NDArray[np.bool_]:
+    """Mark the lines on which a column, or a header, names a compound."""
+    if isinstance(compounds, str):
         return np.ones(n_lines, dtype=bool)
-    return ~slot.compounds.is_one_of(NO_VALUE, np.ones(n_lines, dtype=bool))
+    return ~compounds.is_one_of(NO_VALUE, np.ones(n_lines, dtype=bool))
 
 
 class Compounds:
@@ -30,6 +30,8 @@ class Compounds:
         Positions in `smiles`, or -1.
     resolved, aliases : dict
         SMILES by the names, CAS numbers and InChI looked up, and by names beside structures.
+    misnamed : set of (name, SMILES)
+        Names beside a structure that belong to another compound. These are no aliases.
     kinds : list of str
         The kind of identifier in each slot.
     """
@@ -88,6 +90,13 @@ class Compounds:
                 lines, n = (codes >= 0) & ~slot.aliases.is_blank, len(self.smiles)
                 both = pd.unique(slot.aliases.codes[lines] * n + codes[lines])
                 pairs |= set(zip(slot.aliases.texts[both // n], both % n, strict=True))
+        self.misnamed = {
+            (name, self.smiles[code])
+            for name, code in pairs
+            if self._names.get(name) != self.smiles[code]
+            if _handbook.names_another(name, self.smiles[code])
+        }
+        pairs = {pair for pair in pairs if (pair[0], self.smiles[pair[1]]) not in self.misnamed}
         meanings = pd.Series([name.lower() for name, _ in pairs], dtype=object).value_counts()
         self.aliases = {
             name: self.smiles[code] for name, code in sorted(pairs) if meanings[name.lower()] == 1

@@ -1,8 +1,10 @@
 """Tables of pure compounds: descriptor exports, per-slot properties and measured values."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,8 @@ from skmix.io._columns import NO_VALUE, Column
 from skmix.io._lookups import key_column, read_keys, read_names
 from skmix.io._names import NameTable
 from skmix.io._options import ReadOptions
-from skmix.io._sheet import Sheet, read_sheet
+from skmix.io._problems import name_rows
+from skmix.io._sheet import Sheet, sheet_of
 from skmix.io._table import Table, load_table
 
 _ROW_LABELS = ("", "no", "nr", "id", "index", "mol id", "molid", "cid", "unnamed 0")
@@ -29,6 +32,7 @@ def read_descriptors(
     names: Mapping[str, str] | str | os.PathLike[str] | None = None,
     missing: Iterable[float] = (-999, -9999, -99999),
     decimal: str | None = None,
+    needed: Iterable[str] | None = None,
 ) -> pd.DataFrame:
     """Read a table with one row per compound, such as a Dragon export, for ``descriptors=``.
 
@@ -42,6 +46,9 @@ def read_descriptors(
         As for `read_mixtures`.
     missing : iterable of float, default=(-999, -9999, -99999)
         Codes for a missing value. Blanks and the likes of ``na`` and ``NaN`` are missing too.
+    needed : iterable of str, default=None
+        Canonical SMILES. If all of these can be read, other rows that cannot be are left out with a
+        warning.
 
     Returns
     -------
@@ -67,9 +74,21 @@ def read_descriptors(
     if not columns:
         raise ValueError(f"The table of descriptors has no column of numbers. {table.listing()}")
     values = _read_block(table, columns)
-    table.problems.raise_if_any("In the table of descriptors, ")
+    sound = ~table.problems.faulty
+    _report_faults(table, smiles[sound], needed, "the table of descriptors")
     values[np.isin(values, list(missing))] = np.nan
-    return _one_row_each(pd.DataFrame(values, smiles, [column.label for column in columns]))
+    return _one_row_each(pd.DataFrame(values, smiles, [column.label for column in columns])[sound])
+
+
+def _report_faults(
+    table: Table, found: Iterable[str], needed: Iterable[str] | None, what: str
+) -> None:
+    """A handbook's table may well hold kerosene, which matters only if a compound is missing."""
+    if needed is None or set(needed) - set(found):
+        table.problems.raise_if_any(f"In {what}, ")
+    if (faulty := table.problems.faulty).any():
+        rows = name_rows(table.row_numbers[faulty])
+        warnings.warn(f"Left out {rows} of {what}: unreadable, and not needed.", stacklevel=3)
 
 
 def _read_block(table: Table, columns: list[Column]) -> NDArray[np.float64]:
@@ -103,6 +122,7 @@ def lift_descriptors(sheet: Sheet, properties: Iterable[str] | None = None) -> p
 
     Examples
     --------
+    >>> from skmix.io import read_sheet
     >>> rows = {"smiles_1": ["CCO"], "smiles_2": "O", "x_1": 0.5, "mp_1": 159, "mp_2": 273}
     >>> lift_descriptors(read_sheet(pd.DataFrame(rows)))["mp"].to_dict()
     {'CCO': 159.0, 'O': 273.0}
@@ -143,7 +163,13 @@ def _match(wanted: str, names: list[str]) -> str:
     return matches[0]
 
 
-def read_pure_values(source: Any, target: str, options: ReadOptions | None = None) -> pd.Series:
+def read_pure_values(
+    source: Any,
+    target: str,
+    options: ReadOptions | None = None,
+    *,
+    needed: Iterable[str] | None = None,
+) -> pd.Series:
     """Read measured values of pure compounds, for ``pure_values=``.
 
     Parameters
@@ -151,9 +177,11 @@ def read_pure_values(source: Any, target: str, options: ReadOptions | None = Non
     source : path, open file or DataFrame
         One row per compound. Rows with a blank value are left out.
     target : str
-        The column of values.
+        The column of values. Its header may lack the unit, but not state another.
     options : ReadOptions, default=None
         How the file of mixtures was read; its name table is used.
+    needed : iterable of str, default=None
+        As for `read_descriptors`.
 
     Returns
     -------
@@ -168,11 +196,26 @@ def read_pure_values(source: Any, target: str, options: ReadOptions | None = Non
     """
     like = options or ReadOptions()
     own = ReadOptions(target, names=like.names, skip_text_targets=like.skip_text_targets)
-    sheet = read_sheet(source, own)
+    try:
+        table = load_table(source, own)
+        sheet = sheet_of(table, replace(own, target=_values_label(table, target)), lenient=True)
+    except ValueError as error:
+        raise ValueError(f"The pure values cannot be read. {error}") from None
+    _report_faults(table, sheet.X["smiles_1"], needed, "the pure values")
     if (blends := sheet.X["x_1"].to_numpy() != 1).any():
         raise ValueError(f"Row {sheet.row_numbers[blends][0]} of the pure values is a mixture.")
     assert sheet.y is not None
-    return _one_row_each(sheet.y.set_axis(sheet.X["smiles_1"]).to_frame()).iloc[:, 0]
+    name = target if _headers.split_unit(target)[1] else sheet.y.name
+    return _one_row_each(sheet.y.set_axis(sheet.X["smiles_1"]).to_frame(name)).iloc[:, 0]
+
+
+def _values_label(table: Table, target: str) -> str:
+    quantity, unit = _headers.split_unit(target)
+    column = table.get(target) or table.get(quantity) or table.find(target)
+    stated = _headers.split_unit(column.header)[1]
+    if unit and stated and _headers.folded(stated) != _headers.folded(unit):
+        raise ValueError(f"{column} is in {stated}, but the target is in {unit}. Convert it.")
+    return column.label
 
 
 def _one_row_each(frame: pd.DataFrame) -> pd.DataFrame:

@@ -9,42 +9,10 @@ from typing import Any
 from rdkit import Chem, rdBase
 
 from skmix._text import some_of
+from skmix.io import _conventions
 
 Entry = Any  # chemicals.identifiers.ChemicalMetadata
 _ROOM_TEMPERATURE_K = 293.15
-
-# Abbreviations and short forms that chemists agree on, but that the handbook lacks or muddles.
-_CONVENTIONAL = {
-    "acn": "acetonitrile",
-    "butadiene": "1,3-butadiene",
-    "butanone": "2-butanone",
-    "dcm": "dichloromethane",
-    "dioxane": "1,4-dioxane",
-    "dmac": "n,n-dimethylacetamide",
-    "dmf": "n,n-dimethylformamide",
-    "dmso": "dimethyl sulfoxide",
-    "etbe": "tert-butyl ethyl ether",
-    "etoh": "ethanol",
-    "ipa": "2-propanol",
-    "limonene": "dipentene",
-    "mecn": "acetonitrile",
-    "mek": "2-butanone",
-    "meoh": "methanol",
-    "mibk": "4-methyl-2-pentanone",
-    "mtbe": "tert-butyl methyl ether",
-    "nmp": "1-methyl-2-pyrrolidinone",
-    "propylene glycol": "1,2-propanediol",
-    "thf": "tetrahydrofuran",
-}
-_MIXTURE = re.compile(
-    r"""\b(air|benzine?|biodiesel|biogas|bleach|brine|diesel|formalin|fuel|gasoline|kerosene
-    |kerosine|ligroine?|lng|lpg|cng|naphtha|paraffins?|peg|ppg|petrol|petroleum|syngas|thinner
-    |turpentine|vinegar|oils?|spirits?|wax|mixed|mixture|isomers|blend|solution|aqueous|denatured
-    |(natural|coal|town|water|producer|synthesis|landfill|oven|furnace|sewer)\ gas)\b
-    |^poly|polymer|(ane|ene|yne|ol)s$|^r-?[45]\d\d[a-z]?$|%""",
-    re.VERBOSE,
-)
-_LONGEST_ABBREVIATION = 4
 _POSITIONS = [
     "o",
     "m",
@@ -61,16 +29,19 @@ _POSITIONS = [
 
 def find_name(name: str) -> Entry:
     """Return the handbook's entry for a lower-case name, or say why there is none to trust."""
-    if _MIXTURE.search(name):
+    if _conventions.MIXTURE.search(name):
         raise ValueError("names a mixture or a polymer; list its components, each with its amount")
-    wanted = _CONVENTIONAL.get(name, name)
+    wanted = _conventions.CONVENTIONAL.get(name, name)
     for spelling in _spellings(wanted):
         if entry := _common().search_name(spelling) or _complete().search_name(spelling):
-            if name in _CONVENTIONAL or spelling in (entry.common_name.lower(), entry.iupac_name):
+            if name != wanted:
                 return entry
-            _refuse_isomers(spelling, entry)
-            if len(name) <= _LONGEST_ABBREVIATION and not re.match(r"r-?\d", name):
+            if _conventions.is_abbreviation(name):
                 raise ValueError("is an abbreviation that could mean several compounds")
+            if not _is_own_name(spelling, entry):
+                _refuse_isomers(spelling, entry)
+                if not _conventions.is_chemical_name(name):
+                    raise ValueError("is at most a trade name or abbreviation; write it in full")
             return entry
     _refuse_isomers(name, None)
     raise ValueError("is not a name in the handbook; check its spelling")
@@ -81,14 +52,23 @@ def find_cas(cas: str) -> Entry:
 
     Numbers that are only synonyms do not count: naphtha's is a synonym of benzene.
     """
+    if cas in _conventions.MIXTURE_NUMBERS:
+        return None
     return _common().search_CAS(cas) or _complete().search_CAS(cas) or None
 
 
 def find_structure(smiles: str) -> Entry:
     """Return the entry for a structure, or None."""
-    with rdBase.BlockLogs():
-        key = Chem.MolToInchiKey(Chem.MolFromSmiles(smiles))
+    key = _inchi_key(smiles)
     return (key and (_common().search_InChI_key(key) or _complete().search_InChI_key(key))) or None
+
+
+def names_another(name: str, smiles: str) -> bool:
+    """Whether this is the proper name of a common compound with another skeleton."""
+    entry = _common().search_name(name := name.lower())
+    if not entry or _conventions.is_abbreviation(name) or not _is_own_name(name, entry):
+        return False
+    return entry.InChI_key.partition("-")[0] != _inchi_key(smiles).partition("-")[0]
 
 
 def liquid_density(smiles: str) -> float | None:
@@ -113,12 +93,18 @@ def liquid_density(smiles: str) -> float | None:
     return None
 
 
+def _inchi_key(smiles: str) -> str:
+    with rdBase.BlockLogs():
+        return Chem.MolToInchiKey(Chem.MolFromSmiles(smiles))
+
+
+def _is_own_name(name: str, entry: Entry) -> bool:
+    return name in (entry.common_name.lower(), entry.iupac_name)
+
+
 def _spellings(name: str) -> Iterator[str]:
     yield name
-    if re.fullmatch(r"r-?\d+[a-z]*", name):
-        number = name.lstrip("r-")
-        yield from (f"{prefix}{number}" for prefix in ("r-", "r", "r ", "hfc-", "hfc ", "freon "))
-    elif re.match(r"iso[- ]", name):
+    if re.match(r"iso[- ]", name):
         yield f"iso{name[4:]}"
     elif re.fullmatch(r"n-[a-z]+ane", name) and "yl" not in name:
         yield name[2:]

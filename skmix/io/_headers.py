@@ -18,7 +18,7 @@ _NUMBERED_COMPONENT = _words("fuel gas liquid mol")  # alone, these describe a w
 _KIND = {"smiles": "smiles", "smi": "smiles", "inchi": "inchi", "cas": "cas", "casrn": "cas"}
 _FILLER = _words("of no nr number rn canonical isomeric iupac string the in by")
 _MIXTURE = _words("mixture mix blend formulation recipe")
-_SAMPLE = _words("sample id run experiment exp fuel batch")
+_SAMPLE = _words("sample id run experiment exp trial fuel batch")
 
 _BASIS = (
     dict.fromkeys(_words("mole mol molar moles"), "mole")
@@ -36,14 +36,17 @@ _ORDINALS = {word: k for k, word in enumerate(["first", "second", "third", "four
 _LETTERS = {letter: k for k, letter in enumerate("abcdef", 1)}
 
 _QUANTITIES = {"temperature": _words("t temp temperature"), "pressure": _words("p press pressure")}
-_SETTING = _words("in deg degree degrees initial test measurement ambient system abs absolute")
+_SETTING = _words(
+    "in of deg degree degrees initial test measurement ambient system bath sample operating "
+    "abs absolute"
+)
 _CONDITION_UNITS = {
     "temperature": {"k": "K", "kelvin": "K"}
     | dict.fromkeys(["c", "oc", "degc", "celsius"], "degC")
     | dict.fromkeys(["f", "degf", "fahrenheit"], "degF"),
     "pressure": {
         unit.lower(): unit
-        for unit in _words("Pa hPa kPa MPa GPa bar mbar bara barg atm psi psia psig mmHg Torr")
+        for unit in _words("Pa hPa kPa MPa GPa bar mbar bara barg atm psi psia psig mmHg inHg Torr")
     },
 }
 _UNIT_WORD = (
@@ -101,6 +104,7 @@ def tokens(header: str) -> tuple[str, ...]:
     text = re.sub(
         r"(?i)(?:smiles|inchi)(?![a-z]{2})", lambda word: f" {word[0].lower()} ", _plain(header)
     )
+    text = re.sub(r"\bm/m\b", "w/w", text)
     text = re.sub(r"(?i)(?<=[a-z]{2})(?=frac|percent|pct)", " ", text)
     text = re.sub(r"(?<=[A-Za-z][a-z]{2})(?=[A-Z])|(?<=\b[xw])(?=[A-F]\b)", " ", text)
     return tuple(re.findall(r"[^\W\d_]+|[0-9]+|%", text.lower()))
@@ -147,6 +151,11 @@ def as_amount(header: str) -> Amount | None:
         basis = "gas_volume" if "gas" in words else "liquid_volume"
     scales = {"percent": _PERCENT, "fraction": _FRACTION, "parts": _PARTS}
     return Amount(slot, basis, next((name for name in scales if words & scales[name]), ""))
+
+
+def quantity_units(header: str) -> frozenset[str]:
+    """Return the units of weighed or measured amounts, such as "g", that a header names."""
+    return _QUANTITY.intersection(tokens(header))
 
 
 def as_compound(header: str) -> tuple[str, Amount | None]:

@@ -9,7 +9,7 @@ from skmix._text import counted, some_of
 from skmix.io import _headers
 from skmix.io._columns import Column
 from skmix.io._headers import Amount, Identifier
-from skmix.io._names import NameTable, kind_of, resolve_each
+from skmix.io._names import NameTable, is_formula, kind_of, resolve_each
 from skmix.io._options import ReadOptions, option
 from skmix.io._table import Table
 from skmix.io._wide import compound_columns
@@ -20,7 +20,7 @@ _KIND_ORDER = ("smiles", "inchi", "cas", "", "name")
 _BASIS_ORDER = ("mole", "x", "mass", "liquid_volume", "gas_volume", "volume", "")
 _ENOUGH_TO_TELL = 20
 _SAY_WHOSE = (
-    "Name the amounts slot by slot, with the remainder as None or rest "
+    "Name the amounts slot by slot, and mark the remainder "
     "(fractions=[COLUMN, None], --fractions COLUMN rest)."
 )
 
@@ -66,7 +66,9 @@ def find_layout(table: Table, free: list[Column], options: ReadOptions, names: N
     """Find the layout among the `free` columns: as named, as in training, or as recognised."""
     if recorded := _recorded_layout(table, free, options, names):
         free = [column for column in free if column.label not in options.unused_in_training]
-        layout = _Finder(table, free, options, names).extend(recorded)
+        finder = _Finder(table, free, options, names)
+        layout = finder.extend(recorded)
+        finder.refuse_stray_compounds(layout)
     else:
         layout = _Finder(table, free, options, names).find()
     if len(layout.slots) > MAX_SLOTS:
@@ -131,8 +133,8 @@ class _Finder:
                 f"the remainder. {self.table.listing()} {_SAY_WHOSE}"
             )
         layout = Layout(slots, self._mixture_id(slots))
-        if open_ended and not options.components:
-            self._refuse_stray_compounds(layout)
+        if not options.components:
+            self.refuse_stray_compounds(layout)
         return layout
 
     def extend(self, recorded: Layout) -> Layout:
@@ -224,7 +226,11 @@ class _Finder:
                 f"{counted(len(named), 'amount')} cannot go with the compounds in "
                 f"{some_of(compounds.values())}. {_SAY_WHOSE}"
             )
-        pairs = zip(compounds, named, strict=False)
+        slots = list(compounds)
+        if len(named) < len(compounds):  # the remainder is not marked, so "x2" alone is slot 2's
+            stated = [_headers.slot_and_stem(name or "")[0] or 0 for name in named]
+            slots = stated if len(set(stated) & set(slots)) == len(named) else slots
+        pairs = zip(slots, named, strict=False)
         return {slot: self.table.find(name, "amounts") for slot, name in pairs if name is not None}
 
     def _amounts(self, compounds: dict[int, Column]) -> dict[int, Column]:
@@ -292,13 +298,14 @@ class _Finder:
         return None
 
     def _wide(self, compounds: dict[int, Column]) -> Layout | None:
-        """Try the wide layout, unless a column of compounds is more than a label, "Name"."""
+        """Try the wide layout, unless a header announces compounds, as more than a "Name"."""
         options = self.options
         if options.components or options.mixture_id or options.layout in ("slots", "long"):
             return None
         if compounds and (self.amounts or len(options.fractions or ()) == 1):
             return None
-        if any(self.identifiers.get(column) != (None, "name") for column in compounds.values()):
+        headed = [self.identifiers[c] for c in compounds.values() if c in self.identifiers]
+        if any(role != (None, "name") for role in headed):
             return None
         if options.fractions:
             candidates = [self.table.find(name or "", "amounts") for name in options.fractions]
@@ -308,17 +315,26 @@ class _Finder:
         slots = [Slot(text, column) for column, text in found.items()]
         return Layout(slots, header_kind=kind) if slots else None
 
-    def _refuse_stray_compounds(self, layout: Layout) -> None:
-        """A remainder would hide a component in a column that was not recognised."""
+    def refuse_stray_compounds(self, layout: Layout) -> None:
+        """Look for a component that was not recognised. A remainder would hide any such."""
+        if not layout.components:
+            return
+        has_remainder = len(layout.fractions) < len(layout.slots)
+        saved = self.options.training
         used = {*layout.columns, *self.identifiers, *self.amounts}
         others = [
             column
             for column in self.free
             if column not in used and column.label not in self.options.unused_in_training
         ]
-        worded = [column for column in others if _headers.as_compound(column.header)[1]]
-        stray = list(compound_columns(self.table, worded, self.options, self.names)[1])
-        stray += [column for column in others if self._lists_compounds(column, layout)]
+        parts = {column: _headers.as_compound(column.header) for column in others}
+        worded = {column: whose for column, (whose, amount) in parts.items() if amount}
+        dosed = {whose.lower() for whose in worded.values()}  # "Additive" beside "Additive wt%"
+        suspects = [column for column in others if has_remainder or column.header.lower() in dosed]
+        stray = [column for column in suspects if self._lists_compounds(column, layout)]
+        if has_remainder or (saved and saved.components):  # or a column that training lacked
+            stray += compound_columns(self.table, list(worded), self.options, self.names)[1]
+            stray += [column for column, whose in worded.items() if is_formula(whose)]
         if stray:
             raise ValueError(
                 f"{some_of(stray)} seems to give another component besides "

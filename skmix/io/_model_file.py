@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmix.compounds import UndefinedDescriptorWarning
 from skmix.io._atomic import replace_atomically
-from skmix.io._options import ReadOptions
+from skmix.io._options import ReadOptions, option
 from skmix.io._serialise import decode, encode
 from skmix.mixtures import MixtureTable, parse_mixtures
 
@@ -134,11 +134,12 @@ def load_saved(path: str | PathLike[str], *, allow_drift: bool = False) -> Saved
                 f"{path} is not a skmix model file, or is damaged ({error})."
             ) from None
     if drift:
+        then = manifest["written_with"]
         message = (
             f"{path} no longer gives the predictions that it was saved with: {drift}. It was "
-            f"written with RDKit {manifest['written_with']['rdkit']}, and this is "
-            f"{version('rdkit')}. Install that version, fit again, or allow the drift "
-            "(allow_drift=True, --allow-drift)."
+            f"written with skmix {then['skmix']} and RDKit {then['rdkit']}, and these are "
+            f"{version('skmix')} and {version('rdkit')}. Install those versions, fit again, or "
+            f"allow the drift {option('allow_drift', True)}."
         )
         if not allow_drift:
             raise ValueError(message)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from rdkit import Chem, rdBase
 
 from skmix.compounds import MAX_ATOMS, canonical_smiles
-from skmix.io import _handbook
-from skmix.io._options import KINDS
+from skmix.io import _conventions, _handbook
+from skmix.io._options import KINDS, option
 
 _CAS = re.compile(r"0*(\d{2,7})-(\d\d)-(\d)")
 _SYMBOLS = sorted(map(Chem.GetPeriodicTable().GetElementSymbol, range(1, 104)), key=len)[::-1]
@@ -21,7 +21,7 @@ _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‐‑‒–—−", "-") | {"’": "'", "′": "'", "α": "alpha", "β": "beta", "γ": "gamma"}
 )
 _MAX_CHARACTERS = 40 * MAX_ATOMS
-_NAME_TABLE = "or give its SMILES in a name table (names=, --names)"
+_NAME_TABLE = f"or give its SMILES in a name table {option('names')}"
 
 
 @dataclass(frozen=True)
@@ -128,6 +128,11 @@ def kind_of(texts: Iterable[str], names: NameTable) -> str | None:
     return kind if votes[kind] else None
 
 
+def is_formula(text: str) -> bool:
+    """Whether this is a formula such as H2O. One without a digit could be any abbreviation."""
+    return bool(_FORMULA.fullmatch(text) and re.search(r"\d", text))
+
+
 def _apparent_kind(text: str, names: NameTable) -> str | None:
     if names.get(text):
         return "name"
@@ -136,12 +141,12 @@ def _apparent_kind(text: str, names: NameTable) -> str | None:
     if text.lower().startswith("inchi="):
         return "inchi"
     elements = _ELEMENT.findall(text)
-    is_formula = _FORMULA.fullmatch(text) and len(set(elements)) == len(elements)
+    fits_formula = _FORMULA.fullmatch(text) and len(set(elements)) == len(elements)
     if _SMILES_ALPHABET.fullmatch(text) and re.search("[A-Za-z]", text):
-        if not is_formula or "(" in text:
+        if not fits_formula or "(" in text:
             return "smiles"
         return "formula" if re.search(r"\d", text) else None
-    return "formula" if is_formula else "name" if text else None
+    return "formula" if fits_formula else "name" if text else None
 
 
 def _resolve(text: str, kind: str, names: NameTable) -> Compound:
@@ -156,6 +161,8 @@ def _resolve(text: str, kind: str, names: NameTable) -> Compound:
     if kind == "inchi":
         return Compound(text, _from_inchi(text.strip()))
     try:
+        if smiles := _conventions.refrigerant(_folded(text)):
+            return Compound(text, canonical_smiles(smiles))
         entry = _find_cas(text) if kind == "cas" else _find_name(text)
     except ValueError as error:
         raise ValueError(f"{text!r} {error}, {_NAME_TABLE}") from None
@@ -189,10 +196,10 @@ def _find_name(text: str) -> _handbook.Entry:
     if _CAS.fullmatch(plain) or plain.lower().startswith("inchi="):
         raise ValueError("is not a name, as the others are; use one kind of identifier")
     if _FORMULA.fullmatch(plain):
-        raise ValueError(
-            "looks like a formula, which does not fix a structure; write the compound's name, "
-            "say that these are SMILES (kind='smiles', --kind smiles)"
-        )
+        advice = "write the compound's name"
+        if resolve_each([plain], "smiles", NameTable())[0]:
+            advice += f", say that these are SMILES {option('kind', 'smiles')}"
+        raise ValueError(f"looks like a formula, which does not fix a structure; {advice}")
     return _handbook.find_name(_folded(plain))
 
 

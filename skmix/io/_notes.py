@@ -39,6 +39,16 @@ def describe_columns(
     return notes
 
 
+def describe_misnamed(compounds: Compounds) -> list[str]:
+    if not compounds.misnamed:
+        return []
+    pairs = (f"{name!r} beside {smiles}" for name, smiles in sorted(compounds.misnamed))
+    return [
+        f"Names and structures disagree: {some_of(pairs, limit=20)}. The structures were used; "
+        "check which is meant."
+    ]
+
+
 def describe_compounds(
     compounds: Compounds, used: Mapping[str, float], given: Mapping[str, float]
 ) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -93,3 +94,12 @@ def option(name: str, value: object = None) -> str:
     if value is None or value is True:
         return f"({name}={value or ''}, {flag})"
     return f"({name}={value!r}, {flag} {value})"
+
+
+def for_command_line(message: str) -> str:
+    """Keep only the command line's form of each `option` in a message.
+
+    >>> for_command_line("Say so (basis='mass', --basis mass).")
+    'Say so (--basis mass).'
+    """
+    return re.sub(r"\(\w+=[^()]*?, (?=--)", "(", message)

@@ -18,7 +18,7 @@ from skmix.io._lookups import read_densities, read_names
 from skmix.io._measurements import read_condition, read_target, target_unit
 from skmix.io._mixtures import Mixtures
 from skmix.io._names import NameTable
-from skmix.io._notes import describe_columns, describe_compounds
+from skmix.io._notes import describe_columns, describe_compounds, describe_misnamed
 from skmix.io._options import ReadOptions
 from skmix.io._table import Table, load_table
 
@@ -50,7 +50,7 @@ class Sheet:
     notes : list of str
         What the user should know about how the file was read.
     warnings : list of str
-        Those of `notes` that tell of rows left out.
+        Those of `notes` that tell of rows left out, or of names that contradict their structures.
     options : ReadOptions
         The record of how the file was read.
     """
@@ -104,8 +104,15 @@ def read_sheet(source: Any, options: ReadOptions | None = None, *, lenient: bool
     ([0, -1], "Column 'SMILES 1': 'C1C' is not a readable SMILES.")
     """
     options = options or ReadOptions()
+    index = source.index if isinstance(source, pd.DataFrame) else None
+    return sheet_of(load_table(source, options), options, lenient=lenient, index=index)
+
+
+def sheet_of(
+    table: Table, options: ReadOptions, *, lenient: bool, index: pd.Index | None = None
+) -> Sheet:
+    """Understand a loaded table. `index` labels the rows of a frame."""
     saved = options.training or ReadOptions()
-    table = load_table(source, options)
     known_names = dict(saved.names) if isinstance(saved.names, Mapping) else {}
     known_names |= read_names(options.names)
     names = NameTable(known_names)
@@ -113,7 +120,12 @@ def read_sheet(source: Any, options: ReadOptions | None = None, *, lenient: bool
     target = table.find(options.target, "the target") if options.target is not None else None
     free = _free_columns(table, target, options)
     conditions = find_conditions(table, free, options)
-    layout = find_layout(table, [c for c in free if c not in conditions.values()], options, names)
+    try:
+        others = [column for column in free if column not in conditions.values()]
+        layout = find_layout(table, others, options, names)
+    except ValueError:
+        table.problems.raise_if_any()  # shifted cells, which may be why no layout fits
+        raise
     _check_one_use_each(target, [*conditions.values()], layout)
     basis = find_basis(layout, options)
 
@@ -123,6 +135,7 @@ def read_sheet(source: Any, options: ReadOptions | None = None, *, lenient: bool
     composition = Composition(table, layout, mixtures, options)
     present = (composition.shares > 0) & ~unmeasured[mixtures.of_line, None]
     compounds = Compounds(table, layout, present, options, names)
+    warnings += describe_misnamed(compounds)
     known_names |= compounds.aliases | compounds.resolved
     densities = dict(saved.densities) if isinstance(saved.densities, Mapping) else {}
     densities |= read_densities(options.densities, NameTable(known_names))
@@ -134,8 +147,8 @@ def read_sheet(source: Any, options: ReadOptions | None = None, *, lenient: bool
     kept = ~mixtures.spread_faults() & ~unmeasured
     X = composition.to_frame(compounds, kept).assign(**{n: v[kept] for n, v in values.items()})
     row_numbers = table.row_numbers[mixtures.first_lines[kept]]
-    if isinstance(source, pd.DataFrame) and not layout.mixture_id:
-        X.index = source.index[row_numbers]
+    if index is not None and not layout.mixture_id:
+        X.index = index[row_numbers]
 
     used = {target, *conditions.values(), *layout.columns}
     unused = [c for c in table.columns if c not in used and not c.is_blank.all()]

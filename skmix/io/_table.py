@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,8 @@ class Table:
         """Find a column by its header: as written, in any case, or without its unit."""
         wanted = _headers.folded(name)
         for matches in (
-            lambda column: name in (column.label, column.header),
+            lambda column: name == column.label,
+            lambda column: name == column.header,
             lambda column: column.header.lower() == name.strip().lower(),
             lambda column: _headers.folded(column.header) == wanted,
             lambda column: _headers.folded(_headers.split_unit(column.header)[0]) == wanted,
@@ -181,8 +182,17 @@ def _columns(headers: list[str], body: pd.DataFrame) -> list[Column]:
     for position, (header, (_, cells)) in enumerate(zip(headers, body.items(), strict=True), 1):
         seen[header] += 1
         label = header if counts[header] == 1 else f"{header} #{seen[header]}"
-        columns.append(Column(header, label if header else f"#{position}", cells))
+        label = label if header else f"#{position}"
+        columns.append(Column(_before_pandas(header, seen), label, cells))
     return columns
+
+
+def _before_pandas(header: str, earlier: Container[str]) -> str:
+    """pandas renames a second "wt%" to "wt%.1", which would pass for the amount of slot 1."""
+    stem, _, number = header.rpartition(".")
+    is_repeat = number.isdecimal() and stem in earlier
+    is_part = is_repeat and (_headers.as_amount(stem) or _headers.as_identifier(stem))
+    return stem if is_part else header
 
 
 def _is_data(columns: list[Column]) -> np.ndarray:

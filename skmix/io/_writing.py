@@ -88,15 +88,18 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
         cell.data_type = "s"
         return cell
 
+    def from_text(text: str) -> Any:
+        if not _PLAIN_NUMBER.fullmatch(number := text.removesuffix("%")):
+            return as_text(text) if text else None
+        if number == text:
+            return float(number)
+        cell = WriteOnlyCell(sheet, float(number) / 100)
+        cell.number_format = "0.0#####%"
+        return cell
+
     def as_cell(value: Any) -> Any:
         if isinstance(value, str):
-            return (
-                float(value)
-                if _PLAIN_NUMBER.fullmatch(value)
-                else as_text(value)
-                if value
-                else None
-            )
+            return from_text(value)
         if not pd.api.types.is_scalar(value) or getattr(value, "tzinfo", None):
             return as_text(value)
         if pd.isna(value):

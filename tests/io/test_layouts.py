@@ -197,3 +197,45 @@ def test_the_authors_own_file_gives_the_clean_set():
 )
 def test_clean_sets_need_only_a_target(name, target, shape):
     assert read_mixtures(SHARED / "data" / name / "data.csv", target)[0].shape == shape
+
+
+def test_headers_that_pandas_made_unique_keep_their_slots():
+    text = "Component 1,wt%,Component 2,wt%\nethanol,30,water,70"
+    assert read_mixtures(pd.read_csv(io.StringIO(text)))[0].equals(read(text)[0])
+
+
+def test_an_amount_that_is_named_alone_belongs_to_the_slot_in_its_header():
+    X, _ = read("smiles_1,smiles_2,x2\nCCO,O,0.3", fractions=["x2"])
+    assert first_row(X) == {"CCO": 0.7, "O": 0.3}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name_1,name_2,mass 1 (g),mass 2 (mg)\nethanol,water,30,70", "different units"),
+        ("Solvent,H2O wt%\nethanol,20", "another component"),
+        ("name_1,name_2,x1,x2,Additive,Additive wt%\nethanol,water,.3,.7,urea,5", "'Additive'"),
+        ("smiles_1,name_2,smiles_2,x1\nCCO,acetone,,0.99\nCCO,water,O,0.5", "no structure"),
+        ("name_1,name_2,x1\n1,4-dioxane,water,0.3\nethanol,water,0.5", "Row 2: there are more"),
+    ],
+)
+def test_no_component_is_lost_or_misweighed(text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+def test_a_name_that_contradicts_its_structure_is_reported_and_not_recorded():
+    text = "Name 1,CAS 1,Name 2,CAS 2,x1\nEthanol,67-56-1,water,7732-18-5,0.3"
+    sheet = read_sheet(io.StringIO(text))
+    assert "'Ethanol' beside CO" in sheet.warnings[0]
+    assert "Ethanol" not in sheet.options.names and sheet.names["O"] == "water"
+
+
+def test_remarks_that_look_like_smiles_do_not_hide_the_wide_layout():
+    X, _ = read("ethanol (wt%),water (wt%),Operator\n50,50,CB\n40,60,CC")
+    assert first_row(X) == {"CCO": BY_MASS, "O": 1 - BY_MASS}
+
+
+def test_european_wording_and_a_bath_temperature():
+    X, _ = read("Solvent A,Solvent B,% (m/m) A,Bath temperature (°C)\nethanol,water,50,25")
+    assert X.loc[0, ["x_1", "temperature_degC"]].tolist() == pytest.approx([BY_MASS, 25], 1e-5)

@@ -1,9 +1,13 @@
+import re
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from rdkit import Chem
 
 from skmix.compounds import MissingCompoundError
 from skmix.io import (
@@ -15,6 +19,7 @@ from skmix.io import (
     resolve_all,
     to_mole_fractions,
 )
+from skmix.io._conventions import _REFRIGERANTS
 
 
 @pytest.mark.parametrize(
@@ -31,6 +36,12 @@ from skmix.io import (
         ("carbon monoxide", "[C-]#[O+]"),
         ("THF", "C1CCOC1"),
         ("R-32", "FCF"),
+        ("R-125", "FC(F)C(F)(F)F"),
+        ("R744", "O=C=O"),
+        ("HFO-1234ze (E)", "F/C=C/C(F)(F)F"),
+        ("MDEA", "CN(CCO)CCO"),
+        ("methoxypropanol", "COCC(C)O"),
+        ("glycerin", "OCC(O)CO"),
         ("urea", "NC(N)=O"),
         ("000064-17-5", "CCO"),
         ("InChI=1S/CH4O/c1-2/h2H,1H3", "CO"),
@@ -48,11 +59,14 @@ def test_identifiers_resolve(text, smiles):
         ("mixture", ["xylenes", "polyethylene glycol", "biogas", "R410A", "formalin"]),
         ("ambiguous", ["xylene", "butene", "butylene", "2-butene", "dichloroethylene"]),
         ("formula", ["C2H6O", "c2h6o", "CO", "C", "N", "O", "NO", "H2O", "CO₂"]),
-        ("abbreviation", ["TEA"]),
+        ("abbreviation", ["TEA", "DMPU", "TEGDME"]),
+        ("trade name", ["balance", "control", "diluent", "trial"]),
+        ("mixture", ["dipropylene glycol", "isododecane"]),
+        ("refrigerant", ["R-318"]),
         ("blank", ["", "  "]),
         ("not a name", ["1", "smiles=OCC", "ethanool"]),
         ("check digit", ["64-17-6"]),
-        ("one compound", ["8030-30-6", "1330-20-7"]),  # naphtha; mixed xylenes
+        ("one compound", ["8030-30-6", "1330-20-7", "25322-69-4"]),  # naphtha, xylenes, PPG
         ("several molecules", ["CCO.O"]),
         ("InChI", ["InChI=1S/nonsense"]),
         ("too large", ["C" * 501, "C" * 100_000]),
@@ -140,3 +154,12 @@ def test_densities_from_a_file_and_in_other_units(csv):
     assert X["x_1"][0] == pytest.approx(0.236147, abs=1e-6)
     with pytest.raises(ValueError, match="g/mL"):
         read_mixtures(table, basis="liquid_volume", densities={"ethanol": 789})
+
+
+def test_refrigerant_numbers_count_the_atoms():
+    for code in _REFRIGERANTS:
+        number = int(re.search(r"\d+", code)[0])
+        if not 600 <= number < 800:  # these series are numbered in other ways
+            atoms = Chem.AddHs(Chem.MolFromSmiles(resolve(f"R-{code}").smiles)).GetAtoms()
+            n = Counter(atom.GetSymbol() for atom in atoms)
+            assert number % 1000 == 100 * (n["C"] - 1) + 10 * (n["H"] + 1) + n["F"]

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,3 +57,21 @@ def test_pure_values_are_indexed_by_smiles(csv):
     assert values.to_dict() == {"C": 5}
     with pytest.raises(ValueError, match="Row 2 of the pure values is a mixture"):
         read_pure_values(csv("smiles_1,smiles_2,x_1,lfl\nC,CC,0.5,4\n"), "lfl")
+
+
+def test_pure_values_may_lack_the_unit_but_not_state_another():
+    pure = pd.DataFrame({"name": ["ethanol"], "FP": [13.0]})
+    values = read_pure_values(pure, "FP (°C)")
+    assert (values.name, values.to_dict()) == ("FP (°C)", {"CCO": 13.0})
+    with pytest.raises(ValueError, match="is in K, but the target is in °C"):
+        read_pure_values(pure.rename(columns={"FP": "FP (K)"}), "FP (°C)")
+
+
+@pytest.mark.parametrize("read", [read_descriptors, partial(read_pure_values, target="FP")])
+def test_unreadable_rows_matter_only_if_a_needed_compound_is_missing(csv, read):
+    path = csv("name,FP\nkerosene,38\nethanol,13\n")
+    with pytest.warns(UserWarning, match="Left out row 2"):
+        assert read(path, needed=["CCO"]).index.tolist() == ["CCO"]
+    for needed in (None, ["CCO", "O"]):
+        with pytest.raises(ValueError, match="kerosene"):
+            read(path, needed=needed)
