@@ -10,7 +10,8 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from skmix._text import some_of
-from skmix.cli._printing import aligned, named_number, wrapped
+from skmix.cli._arguments import at_least, named_number
+from skmix.cli._printing import aligned, wrapped
 from skmix.cli._progress import say
 from skmix.io._options import BASES, KINDS, ReadOptions
 
@@ -31,15 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL [COMPOUND ...] [options]"
     parser.epilog = "example: skmix design model.skmix --at-least 333 --most ethanol"
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a model.skmix from skmix fit")
+    add("model_file", metavar="MODEL", help="a model.skmix from skmix fit")
     add("compounds", metavar="COMPOUND", nargs="*", help="candidates (default: those of training)")
     add("--out", metavar="FILE", help="also write every column to a CSV or xlsx file")
     add("--json", action="store_true", help="print the result as one JSON object")
-    add("--top", metavar="N", type=int, default=10, help="blends to list (default: 10)")
+    add("--top", metavar="N", type=at_least(1), default=10, help="blends to list (default: 10)")
     add(
         "--per-mixture",
         metavar="N",
-        type=int,
+        type=at_least(1),
         default=1,
         help="compositions of one set of compounds to list (default: 1)",
     )
@@ -74,19 +75,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--components",
         metavar="N",
-        type=int,
+        type=at_least(1),
         nargs="+",
         default=[2],
         help="compounds in a blend; 2 3 searches binary and ternary blends (default: 2)",
     )
-    add("--step", metavar="PERCENT", type=float, default=5, help="between amounts (default: 5)")
+    add("--step", metavar="PERCENT", type=_step, default=5, help="between amounts (default: 5)")
     add(
         "--condition",
         metavar="NAME=VALUE",
         type=named_number,
         action="append",
         default=[],
-        help="such as temperature_K=298.15; needed for each condition of the model",
+        help="such as temperature_K=298.15 or 'T (K)=298.15'; one for each condition of the model",
     )
     add("--basis", choices=BASES, help="what the percentages are of (default: as in training)")
     add("--kind", choices=KINDS, help="how new compounds are written (default: told from each)")
@@ -101,7 +102,7 @@ def run(arguments: argparse.Namespace) -> int:
     from skmix.workflows.predict import add_compounds
 
     request = _request(arguments)
-    saved = load_saved(arguments.model, allow_drift=arguments.allow_drift)
+    saved = load_saved(arguments.model_file, allow_drift=arguments.allow_drift)
     if arguments.descriptors:
         add_compounds(saved, arguments.descriptors)
     reading = ReadOptions(
@@ -128,6 +129,13 @@ def _bound(text: str) -> tuple[str, tuple[float, float]]:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"{text!r} is not COMPOUND=LOW:HIGH, from 0 to 100 percent")
+
+
+def _step(text: str) -> float:
+    step = float(text.removesuffix("%"))
+    if not (0.1 <= step <= 50 and math.isclose(100 / step, round(100 / step))):
+        raise argparse.ArgumentTypeError(f"must divide 100, and be from 0.1 to 50; got {text}")
+    return step
 
 
 def _request(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -7,7 +7,8 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from skmix.cli._printing import aligned, named_number, wrapped
+from skmix.cli._arguments import named_number
+from skmix.cli._printing import aligned, wrapped
 
 if TYPE_CHECKING:
     from skmix.workflows.lfl import GasLimits

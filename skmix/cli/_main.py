@@ -6,9 +6,12 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 from skmix import __version__
 from skmix.cli import _demo, _design, _fit, _lfl, _predict, _read
+from skmix.cli._arguments import input_files
+from skmix.cli._progress import say
 
 _COMMANDS = {
     "demo": (_demo, "fit and validate a model of the embedded flash points"),
@@ -29,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: print(f"warning: {message}", file=sys.stderr)
+            warnings.showwarning = lambda message, *_: say(f"warning: {message}")
+            _check_out(arguments)
             return _COMMANDS[arguments.command][0].run(arguments)
     except BrokenPipeError:
         # Python would otherwise fail again when it flushes the closed pipe at exit.
@@ -38,11 +42,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         has_file = isinstance(error, OSError) and error.filename
         message = f"{error.filename}: {error.strerror}" if has_file else error  # type: ignore[union-attr]
-        print(f"skmix {arguments.command}: error: {message}", file=sys.stderr)
+        say(f"skmix {arguments.command}: error: {message}")
         return _MISTAKE
     except KeyboardInterrupt:
-        print(f"\nskmix {arguments.command}: interrupted", file=sys.stderr)
+        say(f"\nskmix {arguments.command}: interrupted")
         return _INTERRUPTED
+
+
+def _check_out(arguments: argparse.Namespace) -> None:
+    out = getattr(arguments, "out", None)
+    if out and Path(out).resolve() in map(Path.resolve, input_files(arguments)):
+        raise ValueError(f"The output would overwrite {out}. Choose another --out.")
 
 
 def _parser() -> argparse.ArgumentParser:

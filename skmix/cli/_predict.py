@@ -12,7 +12,7 @@ _SOME_ROWS_FAILED = 1
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL FILE [options]"
-    parser.add_argument("model", metavar="MODEL", help="a model.skmix from skmix fit")
+    parser.add_argument("model_file", metavar="MODEL", help="a model.skmix from skmix fit")
     parser.add_argument(
         "file", metavar="FILE", help="new mixtures, written as the training file was"
     )
@@ -27,20 +27,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="go on even if the model no longer gives the predictions that it was saved with",
     )
-    add_reading_arguments(parser)
+    add_reading_arguments(parser, training=False)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from skmix.io import load_saved, write_table
     from skmix.workflows.predict import add_compounds, predict_sheet, read_for
 
-    saved = load_saved(arguments.model, allow_drift=arguments.allow_drift)
+    saved = load_saved(arguments.model_file, allow_drift=arguments.allow_drift)
     if arguments.descriptors:
         add_compounds(saved, arguments.descriptors)
     sheet = read_for(saved, arguments.file, reading_options(arguments))
     for note in sheet.notes:
         say(note)
-    table, n_failed = predict_sheet(saved.model, sheet)
+    table, n_failed = predict_sheet(saved, sheet)
     write_table(table, arguments.out or sys.stdout)
     n_outside = int((~table.iloc[:, -2]).sum()) - n_failed
     say(

@@ -1,27 +1,9 @@
-"""Arguments of the form NAME=VALUE, and plain-text tables and notes."""
+"""Plain-text tables and notes."""
 
-import argparse
 import textwrap
 from collections.abc import Container, Iterable, Sequence
 
 _WIDTH = 100
-
-
-def named_number(text: str) -> tuple[str, float]:
-    """Split at the last equals sign, since a SMILES may hold others.
-
-    >>> named_number("C=C=40%")
-    ('C=C', 40.0)
-    """
-    name, _, number = text.rpartition("=")
-    try:
-        if name.strip():
-            return name.strip(), float(number.removesuffix("%"))
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(
-        f"{text!r} is not NAME=NUMBER. Use a decimal point, and quote a name that has spaces."
-    )
 
 
 def aligned(rows: Sequence[Sequence[str]], numeric: Container[int]) -> str:

@@ -1,10 +1,12 @@
-"""Progress on standard error."""
+"""Progress, notes and errors on standard error."""
 
 import sys
 
+from skmix.io._options import for_command_line
+
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(for_command_line(message), file=sys.stderr, flush=True)
 
 
 def show_progress(stage: str, done: int, total: int) -> None:

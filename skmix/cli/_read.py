@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from skmix.cli._progress import say
 from skmix.cli._reading import add_reading_arguments, reading_options
 
 
@@ -18,6 +19,6 @@ def run(arguments: argparse.Namespace) -> int:
     from skmix.io import read_sheet, write_table
 
     sheet = read_sheet(arguments.file, reading_options(arguments))
-    print(*sheet.notes, sep="\n", file=sys.stderr)
+    say("\n".join(sheet.notes))
     write_table(pd.concat([sheet.X, sheet.y], axis=1), arguments.out or sys.stdout)
     return 0

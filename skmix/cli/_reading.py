@@ -6,17 +6,23 @@ from dataclasses import fields
 from skmix.io._options import AMOUNTS, BASES, DECIMAL_MARKS, KINDS, LAYOUTS, ReadOptions
 
 
-def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add one option for each field of `ReadOptions`. None is required."""
+def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = True) -> None:
+    """Add an option for each field of `ReadOptions`; a model settles those for `training`."""
     add = parser.add_argument_group("what the file holds").add_argument
-    add("--target", metavar="COLUMN", help="the measured property")
-    add(
-        "--condition",
-        dest="conditions",
-        action="append",
-        metavar="COLUMN",
-        help="a condition besides temperature and pressure; may be repeated",
-    )
+    if training:
+        add("--target", metavar="COLUMN", help="the measured property")
+        add(
+            "--skip-text-targets",
+            action="store_true",
+            help="leave out rows whose target is text, such as >100 or n/a",
+        )
+        add(
+            "--condition",
+            dest="conditions",
+            action="append",
+            metavar="COLUMN",
+            help="a condition besides temperature and pressure; may be repeated",
+        )
     add("--basis", choices=BASES, help="what the amounts measure, if the headers do not say")
     add("--amounts", choices=AMOUNTS, help="their scale; parts need not add up to anything")
     add("--components", nargs="+", metavar="COLUMN", help="the columns of compounds, slot by slot")
@@ -33,11 +39,6 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     add("--names", metavar="FILE", help="your own names: a table of name and smiles")
     add("--densities", metavar="FILE", help="your own densities: a table of name and density")
     add("--ignore", action="append", metavar="COLUMN", help="leave a column out; may be repeated")
-    add(
-        "--skip-text-targets",
-        action="store_true",
-        help="leave out rows whose target is text, such as >100 or n/a",
-    )
 
     add = parser.add_argument_group("the file's form, where skmix cannot tell it").add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
@@ -54,5 +55,5 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 def reading_options(arguments: argparse.Namespace) -> ReadOptions:
     """Collect what `add_reading_arguments` parsed."""
-    names = (field.name for field in fields(ReadOptions) if field.name != "training")
+    names = (field.name for field in fields(ReadOptions) if field.name in arguments)
     return ReadOptions(**{name: getattr(arguments, name) for name in names})

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skmix._text import counted
+from skmix.cli._arguments import at_least, input_files
 from skmix.cli._printing import wrapped
 from skmix.cli._progress import say, show_progress
 
@@ -22,13 +22,16 @@ if TYPE_CHECKING:
 _SHUFFLES = ("rows", "mixtures", "compounds")
 
 
-def _at_least(lowest: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if int(text) < lowest:
-            raise argparse.ArgumentTypeError(f"must be at least {lowest}, got {text}")
-        return int(text)
+def _share(text: str) -> float:
+    if not 0 < float(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be between 0 and 1, such as 0.95, got {text}")
+    return float(text)
 
-    return whole_number
+
+def _workers(text: str) -> int:
+    if not int(text):
+        raise argparse.ArgumentTypeError("must be at least 1, or -1 for one per core")
+    return int(text)
 
 
 def add_study_arguments(parser: argparse.ArgumentParser, default_folder: str) -> None:
@@ -40,7 +43,7 @@ def add_study_arguments(parser: argparse.ArgumentParser, default_folder: str) ->
     )
     add("--features", choices=("rules", "simplex"), help="mixing rules (default) or simplexes")
     add("--rule", metavar="NAME", help="a mixing rule; by default a direct one is chosen per fold")
-    add("--n-features", type=_at_least(1), metavar="N", help="by default, grown until gains stop")
+    add("--n-features", type=at_least(1), metavar="N", help="by default, grown until gains stop")
     add("--descriptors", metavar="FILE", help="your own table of properties of the pure compounds")
     add(
         "--lift",
@@ -67,19 +70,19 @@ def add_study_arguments(parser: argparse.ArgumentParser, default_folder: str) ->
     )
     add(
         "--permutations",
-        type=_at_least(0),
+        type=at_least(0),
         metavar="N",
         help="runs of Y-randomisation; by default 100 for gamlr and none for auto",
     )
     add("--shuffle", choices=_SHUFFLES, default="rows", help="what they shuffle (default: rows)")
-    add("--coverage", type=float, default=0.9, metavar="SHARE", help="of intervals (default: 0.9)")
+    add("--coverage", type=_share, default=0.9, metavar="SHARE", help="of intervals (default: 0.9)")
     add("--nested-coverage", action="store_true", help="check it with inner folds; 15 times slower")
 
     add = parser.add_argument_group("the run").add_argument
     add("--out", type=Path, metavar="DIR", help=f"where to write (default: {default_folder})")
     add("--json", action="store_true", help="print one JSON object and nothing else")
-    add("--seed", type=_at_least(0), default=0, metavar="N", help="default: 0")
-    add("--jobs", type=int, default=-1, metavar="N", help="workers (default: one per core)")
+    add("--seed", type=at_least(0), default=0, metavar="N", help="default: 0")
+    add("--jobs", type=_workers, default=-1, metavar="N", help="workers (default: one per core)")
 
 
 def study_options(arguments: argparse.Namespace) -> Study:
@@ -99,7 +102,7 @@ def run_and_print(
     from skmix.workflows.fit import check_folder, run_study, write_outputs
     from skmix.workflows.summary import summarise
 
-    check_folder(folder, [getattr(arguments, "file", None), study.descriptors, study.pure])
+    check_folder(folder, input_files(arguments))
     for note in sheet.notes:
         say(note)
     result = run_study(sheet, study, source, show_progress)

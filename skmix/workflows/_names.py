@@ -1,9 +1,15 @@
-"""Compounds that are typed on the command line."""
+"""The user's names for compounds: typed on the command line, and given back in answers."""
 
+import re
 from collections.abc import Iterable, Mapping
 
+import pandas as pd
+
+from skmix._text import some_of
 from skmix.compounds import canonical_smiles
 from skmix.io import Compound, resolve
+
+_SUBJECT = re.compile(r"(?<!\S)\S+(?= (?:is|has) )")
 
 
 def resolve_singly(
@@ -23,6 +29,29 @@ def resolve_singly(
     if refused:
         raise ValueError("\n".join(refused))
     return found
+
+
+def labelled(smiles: str, names: Mapping[str, str]) -> str:
+    return smiles if names.get(smiles, smiles) == smiles else f"{names[smiles]} ({smiles})"
+
+
+def with_names(sentence: str, names: Mapping[str, str]) -> str:
+    """Name the compounds that a reason speaks of.
+
+    >>> with_names("O is foreign: no compound has O bonded as -H", {"O": "water"})
+    'water (O) is foreign: no compound has O bonded as -H'
+    """
+    return _SUBJECT.sub(lambda subject: labelled(subject[0], names), sentence)
+
+
+def named_reasons(assessed: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
+    reasons = assessed["reason"]
+    named = {reason: with_names(reason, names) for reason in reasons.dropna().unique()}
+    return assessed.assign(reason=reasons.map(named))
+
+
+def some_named(compounds: Iterable[str], names: Mapping[str, str]) -> str:
+    return some_of((labelled(smiles, names) for smiles in compounds), limit=20)
 
 
 def _spells(name: str, smiles: str) -> bool:

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from skmix._text import some_of
 from skmix.features import (
     DEVIATION_RULES,
     DIRECT_RULES,
@@ -16,6 +15,8 @@ from skmix.features import (
 from skmix.mixtures import MixtureTable
 from skmix.models import GAMLRRegressor, MixtureRegressor
 from skmix.validation import gamlr_with_rule
+
+_FEWEST_ROWS_FOR_AN_EQUATION = 3
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,14 @@ class ModelChoice:
         conditions = list(table.condition_names) or None
         if not self.is_gamlr:
             measured = descriptors + ([] if pure_values is None else [pure_values.to_frame()])
-            if pure_values is not None:
-                _check_pure_values(table, pure_values)
             sources = ["default", *measured] if measured else None
             return MixtureRegressor(descriptors=sources, conditions=conditions)
 
+        if len(table) < _FEWEST_ROWS_FOR_AN_EQUATION:
+            raise ValueError(
+                f"An equation needs at least {_FEWEST_ROWS_FOR_AN_EQUATION} measured mixtures, and "
+                f"the table has {len(table)}."
+            )
         model = GAMLRRegressor(n_features_to_select=self.n_features or "auto", random_state=seed)
         if self.features == "simplex":
             if descriptors:
@@ -78,10 +82,3 @@ class ModelChoice:
                 "Add pure rows to the table, or give --pure FILE."
             )
         return model if self.rule is None else gamlr_with_rule(model, self.rule, pure_values)
-
-
-def _check_pure_values(table: MixtureTable, pure_values: pd.Series) -> None:
-    if absent := [smiles for smiles in table.compounds if smiles not in pure_values.index]:
-        raise ValueError(
-            f"There is no pure value for {some_of(absent)}. Add it to the --pure file."
-        )

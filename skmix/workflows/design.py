@@ -1,18 +1,21 @@
 """``skmix design``: rank blends with a saved model, in the names and basis of its training file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from skmix.compounds import MissingCompoundError
 from skmix.design import design_blends
 from skmix.domain import ApplicabilityDomain
 from skmix.io import ReadOptions, SavedModel, read_names
-from skmix.io._amounts import liquid_densities
+from skmix.io._amounts import liquid_densities, no_density
+from skmix.io._headers import condition_name
 from skmix.io._lookups import read_densities
 from skmix.io._names import NameTable
-from skmix.workflows._names import resolve_singly
+from skmix.workflows._names import named_reasons, resolve_singly, some_named
+from skmix.workflows.predict import NOT_TABULATED
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ def design_with(
     *,
     amount_of: str | None = None,
     bounds: Sequence[tuple[str, tuple[float, float]]] = (),
+    conditions: Mapping[str, float] | None = None,
     **options: Any,
 ) -> Design:
     """Resolve the user's names, and call `design_blends` with the other `options`.
@@ -43,6 +47,8 @@ def design_with(
         `bounds` is a candidate too.
     reading : ReadOptions, default=None
         A basis, a kind of identifier, names and densities that go before the training file's.
+    conditions : dict, default=None
+        By their names in the model, or by headers such as "T (°C)".
     """
     model, given, record = saved.model, reading or ReadOptions(), saved.reading or ReadOptions()
     if not isinstance(model, ApplicabilityDomain) or model.training_ is None:
@@ -70,14 +76,25 @@ def design_with(
     if basis == "liquid_volume":
         tables = (read_densities(source.densities, NameTable(names)) for source in (record, given))
         known = liquid_densities(labels, {k: v for table in tables for k, v in table.items()})
+        if absent := [smiles for smiles in labels if smiles not in known]:
+            raise ValueError(f"Volumes cannot be used: {no_density(some_named(absent, labels))}.")
         densities = {name_of[smiles]: density for smiles, density in known.items()}
-    blends = design_blends(
-        model,
-        candidates,
-        amount_of=None if amount_of is None else name_of[smiles_of[amount_of]],
-        bounds=limits,
-        basis=basis,
-        densities=densities,
-        **options,
-    )
-    return Design(blends, basis, candidates)
+    needed = {(condition_name(name) or name).lower(): name for name in model.condition_names_}
+    values = {
+        needed.get((condition_name(name) or name).lower(), name): value
+        for name, value in (conditions or {}).items()
+    }
+    try:
+        blends = design_blends(
+            model,
+            candidates,
+            amount_of=None if amount_of is None else name_of[smiles_of[amount_of]],
+            bounds=limits,
+            basis=basis,
+            densities=densities,
+            conditions=values,
+            **options,
+        )
+    except MissingCompoundError as error:
+        raise ValueError(f"{some_named(error.compounds, labels)} {NOT_TABULATED}.") from None
+    return Design(named_reasons(blends, labels), basis, candidates)

@@ -1,6 +1,6 @@
 """``skmix fit`` and ``skmix demo``: from a table to a validated model, a report and predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from skmix.datasets import load_flash_point
 from skmix.domain import ApplicabilityDomain, Progress
+from skmix.features import DEVIATION_RULES
 from skmix.io import (
     ReadOptions,
     SavedModel,
@@ -23,9 +24,11 @@ from skmix.io import (
     save_model,
     write_table,
 )
-from skmix.mixtures import parse_mixtures
+from skmix.mixtures import MixtureTable, parse_mixtures
 from skmix.report import write_report
 from skmix.validation import Labels, ValidationResult, validate
+from skmix.workflows._columns import beside
+from skmix.workflows._names import named_reasons, some_named, with_names
 from skmix.workflows.choose import ModelChoice
 
 OUTPUT_FILES = ("model.skmix", "report.html", "predictions.csv")
@@ -64,7 +67,7 @@ def demo_sheet() -> Sheet:
         f"{n_flagged} rows carry a flag, most because their series seems copied from another. They "
         "are kept, which makes new pairs and compounds look a little easier than they are."
     )
-    return replace(sheet, notes=[note], warnings=[note])
+    return replace(sheet, notes=[], warnings=[note])
 
 
 def run_study(
@@ -72,12 +75,14 @@ def run_study(
 ) -> ValidationResult:
     """Fit and validate the chosen model on a table that has been read."""
     assert sheet.y is not None
-    target, reading, choice = str(sheet.y.name), sheet.options, study.choice
+    target, choice, table = str(sheet.y.name), study.choice, parse_mixtures(sheet.X, "all")
     descriptors = [lift_descriptors(sheet, study.lift)] if study.lift else []
     if study.descriptors:
-        descriptors.append(read_descriptors(study.descriptors, names=reading.names))
-    pure_values = read_pure_values(study.pure, target, reading) if study.pure else None
-    estimator = choice.build(parse_mixtures(sheet.X, "all"), descriptors, pure_values, study.seed)
+        names = sheet.options.names
+        descriptors.append(read_descriptors(study.descriptors, names=names, needed=table.compounds))
+        _require(table.compounds, descriptors[-1].index, study.descriptors, sheet)
+    pure_values = _pure_values(study.pure, target, table, choice, sheet) if study.pure else None
+    estimator = choice.build(table, descriptors, pure_values, study.seed)
     permutations = _PAPERS_PERMUTATIONS if choice.is_gamlr else 0
     result = validate(
         ApplicabilityDomain(estimator, coverage=study.coverage),
@@ -94,7 +99,25 @@ def run_study(
         n_jobs=study.jobs,
         progress=progress,
     )
-    return replace(result, notes=[*sheet.warnings, *result.notes])
+    notes = [with_names(note, sheet.names) for note in result.notes]
+    return replace(result, notes=[*sheet.warnings, *notes])
+
+
+def _pure_values(
+    source: str, target: str, table: MixtureTable, choice: ModelChoice, sheet: Sheet
+) -> pd.Series:
+    values = read_pure_values(source, target, sheet.options, needed=table.compounds)
+    if not choice.is_gamlr:
+        _require(table.compounds, values.index, source, sheet)
+    elif choice.rule in DEVIATION_RULES:  # these also take the values of pure rows
+        measured = table.take(np.flatnonzero(table.n_components == 1)).compounds
+        _require(table.compounds, values.index.union(measured), source, sheet)
+    return values
+
+
+def _require(compounds: Iterable[str], found: pd.Index, source: str, sheet: Sheet) -> None:
+    if absent := [smiles for smiles in compounds if smiles not in found]:
+        raise ValueError(f"{source} has no value for {some_named(absent, sheet.names)}. Add it.")
 
 
 def _test_rows(sheet: Sheet, header: str) -> NDArray[np.bool_]:
@@ -110,12 +133,12 @@ def _test_rows(sheet: Sheet, header: str) -> NDArray[np.bool_]:
     return is_test
 
 
-def check_folder(folder: Path, inputs: Sequence[str | None]) -> None:
+def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
     """Refuse, before the work is done, a folder that the output cannot or must not go to."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise ValueError(f"Cannot write to {folder}: {existing} is not a folder.")
-    read = {Path(path).resolve() for path in inputs if path}
+    read = {path.resolve() for path in inputs}
     for path in (folder / name for name in OUTPUT_FILES):
         if path.resolve() in read or path.is_dir():
             raise ValueError(f"The output would overwrite {path}. Choose another --out.")
@@ -141,10 +164,13 @@ def predictions_table(result: ValidationResult, sheet: Sheet) -> pd.DataFrame:
     if result.hold_out is not None:
         assessed.append(result.hold_out.rows.assign(set="test"))
     held_out = result.predictions.pivot(index="row", columns="split", values="prediction")
-    parts = [
-        pd.DataFrame({"row": sheet.row_numbers}),
-        pd.concat([sheet.X, sheet.y], axis=1).reset_index(drop=True),
-        held_out[list(result.n_folds)].add_suffix("_prediction"),
-        pd.concat(assessed).set_index("row").drop(columns="observed"),
-    ]
-    return pd.concat([part.reindex(range(len(sheet.X))) for part in parts], axis=1)
+    final = pd.concat(assessed).set_index("row").drop(columns="observed")
+    found = [held_out[list(result.n_folds)].add_suffix("_prediction"), final]
+    results = pd.concat([part.reindex(range(len(sheet.X))) for part in found], axis=1)
+    given = pd.concat([sheet.X, sheet.y], axis=1).reset_index(drop=True)
+    labels = {"row": sheet.row_numbers} | {
+        column.replace("smiles", "name"): given[column].map(sheet.names)
+        for column in sheet.X.filter(regex=r"^smiles_\d+$")
+        if sheet.names
+    }
+    return beside(given, before=pd.DataFrame(labels), after=named_reasons(results, sheet.names))

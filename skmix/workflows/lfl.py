@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from skmix._text import some_of
 from skmix.io import Compound
 from skmix.mixtures import FRACTION_TOLERANCE
@@ -33,6 +35,14 @@ _INERTS = {
 _ERRATIC_FUELS = {"[H][H]", "C#C", "C=C"}
 # The resolver and the handbooks know 2-pentyl acetate by different CAS numbers.
 _FILED_UNDER = {"53496-15-4": "626-38-0"}
+# In `chemicals`, these rows of NFPA 497 carry the CAS number of another compound.
+_NFPA_CORRECTIONS = {
+    "98-87-3": "100-44-7",  # benzyl chloride
+    "121-69-7": "1300-73-8",  # xylidine
+    "141-79-7": "108-10-1",  # methyl isobutyl ketone
+    "141-97-9": "141-79-7",  # mesityl oxide
+    "3132-64-7": "106-89-8",  # epichlorohydrin
+}
 _FOOTNOTE = re.compile(r"^\s*\d |\(see .*")
 _NOTABLY_WIDER = 1.1
 _READER_ADVICE = re.compile(r", (say that these are SMILES|or give its SMILES in a name table).*")
@@ -199,11 +209,19 @@ def _check_role(compound: Compound, is_declared_inert: bool) -> None:
         )
 
 
-def _handbook_entry(cas: str | None, source: str) -> tuple[str | None, float | None, float | None]:
-    """Return the handbook's own name for a compound, and its limits if they are possible."""
+def _handbook(source: str) -> pd.DataFrame:
     from chemicals import safety
 
-    table = safety.IEC_2010_data if source == "iec" else safety.NFPA_2008_data
+    if source == "iec":
+        return safety.IEC_2010_data
+    table = safety.NFPA_2008_data
+    is_corrected = "108-10-1" in table.index
+    return table if is_corrected else table.rename(_NFPA_CORRECTIONS)
+
+
+def _handbook_entry(cas: str | None, source: str) -> tuple[str | None, float | None, float | None]:
+    """Return the handbook's own name for a compound, and its limits if they are possible."""
+    table = _handbook(source)
     key = _FILED_UNDER.get(cas or "", cas)
     if key not in table.index:
         return None, None, None

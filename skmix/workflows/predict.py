@@ -2,18 +2,24 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from skmix._text import some_of
 from skmix.compounds import MissingCompoundError, UndefinedDescriptorWarning
 from skmix.domain import ApplicabilityDomain
-from skmix.io import ReadOptions, SavedModel, Sheet, read_descriptors, read_sheet
+from skmix.io import ReadOptions, SavedModel, Sheet, lift_descriptors, read_descriptors, read_sheet
+from skmix.io._options import for_command_line
 from skmix.mixtures import parse_mixtures
+from skmix.workflows._columns import beside
+from skmix.workflows._names import named_reasons
 
 _ASSESSED = ["prediction", "lower", "upper", "leverage", "novelty", "in_domain", "reason"]
+NOT_TABULATED = "is not in the model's descriptors or pure values; add it with --descriptors"
 
 
 def read_for(saved: SavedModel, source: Any, overrides: ReadOptions) -> Sheet:
@@ -23,18 +29,37 @@ def read_for(saved: SavedModel, source: Any, overrides: ReadOptions) -> Sheet:
             "This model cannot say how far to trust its predictions of mixtures. Fit it inside an "
             "ApplicabilityDomain, and save that."
         )
-    record = saved.reading or ReadOptions(conditions=saved.model.condition_names_)
-    return read_sheet(source, record.for_prediction(overrides), lenient=True)
+    conditions = list(saved.model.condition_names_)
+    record = saved.reading or ReadOptions(conditions=tuple(conditions))
+    sheet = read_sheet(source, record.for_prediction(overrides), lenient=True)
+    if saved.reading:
+        return sheet
+    # A model from Python may call "temperature_C" what the reader calls "temperature_degC".
+    slots = sheet.X.columns[: sheet.X.shape[1] - len(conditions)]
+    return replace(sheet, X=sheet.X.set_axis([*slots, *conditions], axis=1))
 
 
 def add_compounds(saved: SavedModel, source: Any) -> None:
     """Give a model that rests on tables of descriptors or pure values the rows of new compounds."""
     table = read_descriptors(source, names=saved.reading.names if saved.reading else None)
     if not sum(part.add_compounds(table) for part in _table_holders(saved.model)):
-        raise ValueError(
-            f"{source} adds nothing: it needs every column of a table of descriptors or pure "
-            "values that the model was trained with."
-        )
+        tables = (known for part in _table_holders(saved.model) for known in _tables(part))
+        wanted = dict.fromkeys(some_of(map(repr, known.columns)) for known in tables)
+        why = f"it needs {', or '.join(wanted)}" if wanted else "the model uses structures alone"
+        raise ValueError(f"{source} adds nothing: {why}.")
+
+
+def _add_lifted_compounds(model: ApplicabilityDomain, sheet: Sheet) -> None:
+    """Take new compounds' values from columns such as "bp_1" and "bp_2", as in training."""
+    for part in _table_holders(model):
+        for known in _tables(part):
+            with suppress(ValueError):  # the rows that needed them will say what is missing
+                part.add_compounds(lift_descriptors(sheet, known.columns).dropna(how="all"))
+
+
+def _tables(holder: Any) -> list[pd.DataFrame]:
+    sources = holder.sources_ if hasattr(holder, "sources_") else [holder.pure_values_]
+    return [source for source in sources if isinstance(source, pd.DataFrame)]
 
 
 def _table_holders(estimator: Any) -> Iterator[Any]:
@@ -45,20 +70,16 @@ def _table_holders(estimator: Any) -> Iterator[Any]:
             yield from _table_holders(part)
 
 
-def predict_sheet(model: ApplicabilityDomain, sheet: Sheet) -> tuple[pd.DataFrame, int]:
+def predict_sheet(saved: SavedModel, sheet: Sheet) -> tuple[pd.DataFrame, int]:
     """Return the input's rows with the columns of `assess`, and how many got no prediction."""
-    assessed = _assess_what_can_be(model, sheet.X).reindex(sheet.positions)
+    _add_lifted_compounds(saved.model, sheet)
+    assessed = _assess_what_can_be(saved.model, sheet.X)
+    assessed = named_reasons(assessed, {**saved.names, **sheet.names}).reindex(sheet.positions)
     has_failed = assessed["prediction"].isna().to_numpy()
     assessed["in_domain"] = assessed["in_domain"].eq(True)
-    assessed["reason"] = np.where(sheet.positions < 0, sheet.problems, assessed["reason"])
-    taken = set(sheet.cells.columns)
-    assessed.columns = [_unused_name(name, taken) for name in assessed.columns]
-    parts = [part.reset_index(drop=True) for part in (sheet.cells, assessed)]
-    return pd.concat(parts, axis=1), int(has_failed.sum())
-
-
-def _unused_name(name: str, taken: set[Any]) -> str:
-    return _unused_name(f"skmix_{name}", taken) if name in taken else name
+    reasons, is_unread = assessed["reason"].to_numpy(object, copy=True), sheet.positions < 0
+    reasons[is_unread] = [for_command_line(problem) for problem in sheet.problems[is_unread]]
+    return beside(sheet.cells, after=assessed.assign(reason=reasons)), int(has_failed.sum())
 
 
 def _assess_what_can_be(model: ApplicabilityDomain, X: pd.DataFrame) -> pd.DataFrame:
@@ -71,8 +92,7 @@ def _assess_what_can_be(model: ApplicabilityDomain, X: pd.DataFrame) -> pd.DataF
                 refused.append(model.assess(X))
             break
         except MissingCompoundError as error:
-            advice = "is not in the model's descriptors or pure values; add it with --descriptors"
-            notes = {smiles: f"{smiles} {advice}" for smiles in error.compounds}
+            notes = {smiles: f"{smiles} {NOT_TABULATED}" for smiles in error.compounds}
             reasons = pd.Series(parse_mixtures(X, "all").row_notes(notes), X.index, name="reason")
             if (reasons == "").all():
                 raise

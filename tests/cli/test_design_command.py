@@ -90,7 +90,7 @@ def test_unreachable_goal_says_why_and_fails(design):
     [
         ("", "Say what to look for"),
         ("ethanol CO --maximize", "looks like a formula"),
-        ("ethanol acetone --maximize", "no pure value for CC(C)=O"),
+        ("ethanol acetone --maximize", "acetone (CC(C)=O) is not in"),
         ("--maximize --bound ethanol=10: --bound CCO=:50", "more than one bound"),
         ("--maximize --bound ethanol=0.1:0.4", "0.1 to 0.4 %"),
         ("--maximize --condition pressure=1", "trained without pressure"),
@@ -107,3 +107,9 @@ def test_missing_condition_and_bare_model_are_refused(path, tmp_path, capsys):
     save_model(rule, tmp_path / "rule.skmix")
     assert main(["design", str(tmp_path / "rule.skmix"), "--maximize"]) == 2
     assert "ApplicabilityDomain" in capsys.readouterr().err
+
+
+def test_a_condition_can_be_called_as_a_header_would(path, capsys):
+    command = ["design", str(path), "--maximize", "--condition"]
+    assert main([*command, "T (K)=298"]) == 0
+    assert main([*command, "T (°C)=298"]) == 2

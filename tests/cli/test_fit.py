@@ -109,7 +109,9 @@ def test_a_declared_condition_and_a_test_column(skmix):
         (["data.csv", *QUICK, "--model", "auto", "--rule", "cent"], "belong to --model gamlr"),
         (["data.csv", *ONE_RULE, "--n-features", 9], "rank"),
         (["data.csv", *ONE_RULE, "--test-column", "part"], "Row 2, column 'part'"),
-        (["data.csv", *ONE_RULE, "--out", "data.csv"], "not a folder"),
+        (["data.csv", *ONE_RULE, "--out", "data.csv/out"], "not a folder"),
+        (["data.csv", *ONE_RULE, "--out", "data.csv"], "would overwrite"),
+        (["data.csv", *ONE_RULE, "--components", "smiles_1"], "(--mixture-id)"),
     ],
 )
 def test_a_mistake_is_one_message_and_writes_nothing(skmix, options, message):
@@ -151,3 +153,25 @@ def test_ctrl_c_stops_the_workers_without_a_traceback(tmp_path):
         rest = process.communicate(timeout=60)[1]
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
     assert "Traceback" not in rest
+
+
+def test_predictions_carry_the_users_names_and_keep_clashing_headers_apart(skmix):
+    rows = "".join(f"ethanol,water,{x},{x / 7}\n" for x in range(10, 90, 10))
+    Path("data.csv").write_text("Solvent A,Solvent B,wt% A,prediction\n" + rows)
+    assert skmix("fit", "data.csv", "--target", "prediction", "--jobs", 1).status == 0
+    table = pd.read_csv("skmix-data/predictions.csv")
+    assert table.loc[0, ["row", "name_1", "name_2"]].tolist() == [2, "ethanol", "water"]
+    assert table["prediction"][0] == pytest.approx(10 / 7) and "skmix_prediction" in table
+
+
+def test_too_few_rows_for_an_equation(skmix):
+    write(blends().iloc[:2])
+    assert "at least 3 measured mixtures" in skmix("fit", "data.csv", *ONE_RULE).err
+
+
+def test_a_compound_missing_from_a_table_is_called_by_its_name(skmix):
+    Path("data.csv").write_text("Solvent A,Solvent B,wt% A,size\nEthanol,water,10,1\n")
+    Path("own.csv").write_text("name,size\nwater,1\n")
+    for option in ("--pure", "--descriptors"):
+        run = skmix("fit", "data.csv", *QUICK, option, "own.csv")
+        assert "own.csv has no value for Ethanol (CCO)" in run.err

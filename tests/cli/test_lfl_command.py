@@ -129,3 +129,10 @@ def test_limit_lies_among_those_of_the_fuels_and_scales_with_dilution(fuels, nit
     pure = [part.lfl for part in gas.components if not part.inert]
     assert min(pure) - 1e-9 <= gas.fuel_only.lfl <= max(pure) + 1e-9
     assert gas.whole_gas.lfl * (1 - nitrogen / total) == pytest.approx(gas.fuel_only.lfl)
+
+
+def test_misfiled_handbook_rows_go_to_the_compound_that_they_name():
+    for name in ("methyl isobutyl ketone", "mesityl oxide"):
+        assert gas_limits([(name, 100)], source="nfpa").components[0].entry.lower() == name
+    with pytest.raises(ValueError, match="no lower limit"):
+        gas_limits([("epibromohydrin", 100)], source="nfpa")

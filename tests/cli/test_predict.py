@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from skmix import load_model
+from skmix import ApplicabilityDomain, BlendingRuleRegressor, load_model, save_model
 from skmix.cli import main
 from tests.support import ALCOHOLS, blends
 
@@ -117,7 +117,56 @@ def test_a_compound_missing_from_the_models_table_can_be_supplied(skmix, tmp_pat
     rows = "a;1-hexanol;ethanol;50;300\nb;ethanol;methanol;50;300\n"
     run = predict(skmix, model, rows)
     assert (run.status, run.table["prediction"].notna().tolist()) == (1, [False, True])
-    assert "CCCCCCO is not in" in run.table["reason"][0]
+    assert "1-hexanol (CCCCCCO) is not in" in run.table["reason"][0]
     Path("more.csv").write_text("name,Flow\n1-hexanol,7\n")
     run = predict(skmix, model, rows, "--descriptors", "more.csv")
     assert (run.status, run.table["prediction"][0]) == (0, pytest.approx(5, abs=0.8))
+
+
+def test_reasons_use_the_files_names_and_the_command_lines_options(skmix, model):
+    reasons = predict(skmix, model, "a;benzene;ethanol;50;300\nb;xylene;water;50;300\n").table
+    assert reasons["reason"][0].startswith("benzene (c1ccccc1) is")
+    assert reasons["reason"][1].endswith("(--names).")
+
+
+def test_the_input_is_never_overwritten(skmix, model):
+    rows = "a;ethanol;methanol;50;300\n"
+    assert predict(skmix, model, rows, "--out", "new.csv").status == 2
+    assert skmix("read", "new.csv", "--out", "./new.csv").status == 2
+    assert Path("new.csv").read_text() == HEADER + rows
+
+
+def test_percentages_come_back_as_numbers_in_a_workbook(skmix, model):
+    predict(skmix, model, "a;ethanol;methanol;12.5%;300\n", "--out", "out.xlsx")
+    cell = openpyxl.load_workbook("out.xlsx").active["D2"]
+    assert cell.value == 0.125 and "%" in cell.number_format
+
+
+def test_lifted_properties_of_new_compounds_are_read_from_the_new_file(skmix):
+    X = blends()
+    X = X.assign(bp_1=X["smiles_1"].str.len(), bp_2=X["smiles_2"].str.len())
+    X.assign(size=X["bp_1"] * X["x_1"] + X["bp_2"] * X["x_2"]).to_csv("data.csv", index=False)
+    options = ["--target", "size", "--lift", "bp", "--rule", "fmol_sum", "--permutations", 0]
+    assert skmix("fit", "data.csv", *options, "--jobs", 1, "--out", ".").status == 0
+    Path("new.csv").write_text("smiles_1,smiles_2,x_1,bp_1,bp_2\nCCO,CCCCCCO,0.5,3,7\n")
+    table = pd.read_csv(io.StringIO(skmix("predict", "model.skmix", "new.csv").out))
+    assert table["prediction"][0] == pytest.approx(5)
+
+
+def test_a_model_from_python_keeps_its_own_names_for_conditions(skmix):
+    X = blends().assign(temperature_C=25.0)
+    rule = BlendingRuleRegressor("linear", pure_values={s: len(s) for s in ALCOHOLS})
+    y = rule.fit(X).predict(X)
+    save_model(ApplicabilityDomain(rule).fit(X, y), "model.skmix")
+    X.to_csv("new.csv", index=False)
+    table = pd.read_csv(io.StringIO(skmix("predict", "model.skmix", "new.csv").out))
+    assert_allclose(table["prediction"], y)
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells"), [("Toluene wt%", "5"), ("Additive;Additive wt%", "toluene;5")]
+)
+def test_a_component_in_a_new_column_is_not_passed_over(skmix, model, headers, cells):
+    Path("new.csv").write_text(f"{HEADER.strip()};{headers}\na;ethanol;methanol;50;300;{cells}\n")
+    run = skmix("predict", model, "new.csv")
+    assert run.status == 2 and "another component" in run.err
