@@ -147,3 +147,23 @@ def test_ids_pairs_and_frames_agree_with_the_rows(rows):
     assert table.mixture_ids.tolist() == [list(dict.fromkeys(sets)).index(s) for s in sets]
     assert len(table.pairs().rows) == sum(len(row) * (len(row) - 1) // 2 for row in rows)
     assert_allclose(parse_mixtures(table.to_frame()).fractions.toarray(), table.fractions.toarray())
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ({"temperature": ["25 °C"]}, "column 'temperature': this is not a number"),
+        ({"batch": pd.Categorical([3])}, "declare it or drop it"),
+    ],
+)
+def test_numbers_in_disguise_are_not_ignored_as_text(column, message):
+    X = pd.DataFrame({"smiles_1": ["O"], "temperature_unit": ["K"]})
+    assert parse_mixtures(X).condition_names == ()
+    with pytest.raises(ValueError, match=message):
+        parse_mixtures(X.assign(**column))
+
+
+def test_conditions_may_be_one_name_or_the_columns_of_a_frame():
+    X = pd.DataFrame({"smiles_1": ["O"], "pH": [7], "salinity": [0.1]})
+    assert parse_mixtures(X, X.columns[1:]).condition_names == ("pH", "salinity")
+    assert parse_mixtures(X.iloc[:, :2], "pH").condition_names == ("pH",)

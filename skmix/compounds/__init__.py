@@ -3,17 +3,30 @@
 from skmix.compounds._cache import cached_map, clear_cache
 from skmix.compounds._descriptors import DESCRIPTOR_FAMILIES, CompoundDescriptors
 from skmix.compounds._environments import outlines
+from skmix.compounds._fingerprints import FINGERPRINT_SIZE, TRAITS, profiles
 from skmix.compounds._parsing import MAX_ATOMS, canonical_smiles
-from skmix.compounds._undefined import MissingCompoundError, UndefinedDescriptorWarning
+from skmix.compounds._undefined import (
+    MissingCompoundError,
+    UndefinedDescriptorWarning,
+    describe_undefined,
+    fill_in,
+    fill_values,
+)
 
 __all__ = [
     "DESCRIPTOR_FAMILIES",
+    "FINGERPRINT_SIZE",
     "MAX_ATOMS",
+    "TRAITS",
     "CompoundDescriptors",
     "MissingCompoundError",
     "UndefinedDescriptorWarning",
     "cached_map",
     "canonical_smiles",
     "clear_cache",
+    "describe_undefined",
+    "fill_in",
+    "fill_values",
     "outlines",
+    "profiles",
 ]

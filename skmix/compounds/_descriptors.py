@@ -1,6 +1,5 @@
 """Descriptors of pure compounds, as a scikit-learn transformer."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, Self
@@ -15,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from skmix.compounds._cache import cached_map
 from skmix.compounds._families import FAMILIES, compute_family
 from skmix.compounds._parsing import canonical_smiles
-from skmix.compounds._undefined import UndefinedDescriptorWarning, describe_undefined, fill_values
+from skmix.compounds._undefined import describe_undefined, fill_in, fill_values
 
 DESCRIPTOR_FAMILIES = tuple(FAMILIES)
 _COMPOUNDS_PER_TASK = 16
@@ -72,15 +71,18 @@ class CompoundDescriptors(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         compounds, rows = np.unique(_read_smiles(X), return_inverse=True)
         values = self._kept_values(compounds.tolist())
-        if undefined := describe_undefined(compounds, self.names_, values):
-            warnings.warn(UndefinedDescriptorWarning.listing(undefined), stacklevel=2)
-        return np.where(np.isnan(values), self.fill_values_, values)[rows]
+        return fill_in(compounds, self.names_, values, self.fill_values_)[rows]
 
     def undefined(self, X: Any) -> dict[str, str]:
         """Map each compound of `X` that `transform` would fill in to a sentence that says how."""
         check_is_fitted(self)
         compounds = sorted(set(_read_smiles(X)))
         return describe_undefined(compounds, self.names_, self._kept_values(compounds))
+
+    def outside_reasons(self, X: Any) -> NDArray[np.object_]:
+        """Say, for each SMILES, which descriptors are undefined and would be filled in."""
+        notes = self.undefined(X)
+        return np.array([notes.get(smiles, "") for smiles in _read_smiles(X)], dtype=object)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return the names of the descriptors."""
@@ -96,7 +98,9 @@ class CompoundDescriptors(TransformerMixin, BaseEstimator):
 
     def _family_names(self) -> list[str]:
         families = self.families
-        listed: list[Any] = list(families) if isinstance(families, list | tuple) else [families]
+        listed: list[Any] = (
+            list(families) if isinstance(families, list | tuple | np.ndarray) else [families]
+        )
         if not listed or any(family not in DESCRIPTOR_FAMILIES for family in listed):
             raise ValueError(f"families must be among {DESCRIPTOR_FAMILIES}, got {families!r}.")
         return list(dict.fromkeys(listed))

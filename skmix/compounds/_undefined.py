@@ -1,8 +1,8 @@
 """What happens to a descriptor that has no value for some compound."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from itertools import compress
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,6 @@ from skmix._text import some_of
 
 class UndefinedDescriptorWarning(UserWarning):
     """A new compound lacks a descriptor, which was filled in from the training compounds."""
-
-    @classmethod
-    def listing(cls, undefined: dict[str, str]) -> Self:
-        return cls(
-            f"{some_of(undefined.values(), separator='; ')}. Training medians were used instead, "
-            "so do not trust these predictions."
-        )
 
 
 def fill_values(values: NDArray[np.float64]) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
@@ -41,6 +34,23 @@ def describe_undefined(
         for smiles, row in zip(compounds, ~np.isfinite(values), strict=True)
         if row.any()
     }
+
+
+def fill_in(
+    compounds: Iterable[str],
+    names: Sequence[str],
+    values: NDArray[np.float64],
+    medians: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    """Replace missing values by the training medians, with a warning that names them."""
+    if undefined := describe_undefined(compounds, names, values):
+        warnings.warn(
+            f"{some_of(undefined.values(), separator='; ')}. Training medians were used instead, "
+            "so do not trust these predictions.",
+            UndefinedDescriptorWarning,
+            stacklevel=3,
+        )
+    return np.where(np.isfinite(values), values, medians)
 
 
 class MissingCompoundError(ValueError):

@@ -1,20 +1,24 @@
 """The fitted form of a `descriptors=` argument: numbers for any compound, from any source."""
 
-import warnings
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from skmix._text import some_of
-from skmix.compounds import CompoundDescriptors, MissingCompoundError, canonical_smiles
-from skmix.compounds._undefined import UndefinedDescriptorWarning, describe_undefined, fill_values
-from skmix.mixtures import MixtureTable
+from skmix.compounds import (
+    CompoundDescriptors,
+    MissingCompoundError,
+    canonical_smiles,
+    describe_undefined,
+    fill_in,
+    fill_values,
+)
+from skmix.mixtures import MixtureTable, as_dense, feature_names
 
 Array = NDArray[np.float64]
 
@@ -75,10 +79,7 @@ class CompoundFeatures(BaseEstimator):
     def transform(self, compounds: Iterable[str]) -> Array:
         """Return one row per compound, with a warning where a value had to be filled in."""
         compounds = list(compounds)
-        values = self._kept_values(compounds)
-        if undefined := describe_undefined(compounds, self.names_, values):
-            warnings.warn(UndefinedDescriptorWarning.listing(undefined), stacklevel=2)
-        return np.where(np.isfinite(values), values, self.fill_values_)
+        return fill_in(compounds, self.names_, self._kept_values(compounds), self.fill_values_)
 
     def outside_reasons(self, table: MixtureTable) -> NDArray[np.object_]:
         """Say, for each row, which of its compounds' descriptors are filled in."""
@@ -129,12 +130,24 @@ def _fit_source(source: Any, compounds: list[str]) -> Any:
     )
 
 
+def canonical_index(table: pd.DataFrame, subject: str) -> pd.Index:
+    """Return the index of a user's table of compounds as canonical SMILES."""
+    try:
+        return pd.Index([canonical_smiles(text) for text in table.index], dtype=object)
+    except ValueError as error:
+        raise ValueError(f"{subject} must be indexed by SMILES: {error}.") from None
+
+
+def without_repeats(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop each row that repeats both the compound and the values of an earlier one."""
+    if not table.index.has_duplicates:
+        return table
+    return table[~table.reset_index(allow_duplicates=True).duplicated().to_numpy()]
+
+
 def canonical_table(table: pd.DataFrame, parameter: str) -> pd.DataFrame:
     """Index the numeric columns of a user's table of compounds by canonical SMILES."""
-    try:
-        index = pd.Index([canonical_smiles(text) for text in table.index], dtype=object)
-    except ValueError as error:
-        raise ValueError(f"The {parameter} table must be indexed by SMILES: {error}.") from None
+    index = canonical_index(table, f"The {parameter} table")
     numbers = {}
     for name, column in table.items():
         values = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
@@ -145,10 +158,10 @@ def canonical_table(table: pd.DataFrame, parameter: str) -> pd.DataFrame:
                 f"The {parameter} table, row {index[unreadable][0]}, column {name!r}: "
                 f"{column[unreadable].iloc[0]!r} is not a number. Use NaN for a missing value."
             )
+        if str(name) in numbers:
+            raise ValueError(f"The {parameter} table has two columns named {name!r}. Rename one.")
         numbers[str(name)] = values
-    result = pd.DataFrame(numbers, index=index)
-    if index.has_duplicates:
-        result = result[~result.reset_index(allow_duplicates=True).duplicated().to_numpy()]
+    result = without_repeats(pd.DataFrame(numbers, index=index))
     if result.index.has_duplicates:
         raise ValueError(
             f"The {parameter} table has differing rows for "
@@ -168,8 +181,7 @@ def _values(source: Any, compounds: list[str]) -> Array:
             message = f"The descriptors table has no row for {some_of(absent)}."
             raise MissingCompoundError(message, absent)
         return source.reindex(compounds).to_numpy(np.float64)
-    values = source.transform(compounds)
-    values = np.asarray(values.toarray() if issparse(values) else values, dtype=np.float64)
+    values = as_dense(source.transform(compounds))
     if values.ndim != 2 or len(values) != len(compounds):
         raise ValueError(
             f"{type(source).__name__} must return one row per SMILES, but gave shape "
@@ -181,7 +193,4 @@ def _values(source: Any, compounds: list[str]) -> Array:
 def _names(source: Any, n_columns: int) -> list[str]:
     if isinstance(source, pd.DataFrame):
         return source.columns.tolist()
-    try:
-        return [str(name) for name in source.get_feature_names_out()]
-    except AttributeError:
-        return [f"{type(source).__name__.lower()}{k}" for k in range(n_columns)]
+    return feature_names(source, n_columns, type(source).__name__.lower())

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmix.features._compound_features import CompoundFeatures
 from skmix.features._rules import MIXING_RULES, mix
-from skmix.mixtures import fit_table, fitted_table, set_mixture_tags
+from skmix.mixtures import check_choices, fit_table, fitted_table, set_mixture_tags
 
 # LightGBM and XGBoost refuse these in a column name, and Dragon's names hold some: B01[C-O].
 _SAFE_CHARACTERS = str.maketrans("[]{}", "()()")
@@ -67,12 +67,10 @@ class MixingRuleTransformer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit the descriptors on the distinct compounds of `X`."""
-        rules: list[Any] = list(self.rule) if isinstance(self.rule, list | tuple) else [self.rule]
-        if not rules or any(rule not in MIXING_RULES for rule in rules):
-            raise ValueError(f"rule must be one or more of {MIXING_RULES}, got {self.rule!r}.")
+        rules = check_choices("rule", self.rule, MIXING_RULES)
         table = fit_table(self, X)
         self.features_ = CompoundFeatures(self.descriptors).fit(table.compounds)
-        self.rules_: list[str] = list(dict.fromkeys(rules))
+        self.rules_ = rules
         return self
 
     def transform(self, X: Any) -> NDArray[np.float64]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.utils import check_array, gen_batches
 
 from skmix.metrics._arrays import Array
+from skmix.mixtures import as_dense
 
 _BLOCK_VALUES = 2**18
 _EPSILON = np.finfo(np.float64).eps
@@ -48,7 +48,7 @@ class Leverage:
             )
         result = np.empty(rows.shape[0])
         for block in gen_batches(len(result), max(_BLOCK_VALUES // max(rows.shape[1], 1), 256)):
-            whitened = (_dense(rows[block]) - self.center) @ self.whitening
+            whitened = (as_dense(rows[block]) - self.center) @ self.whitening
             result[block] = np.einsum("ij,ij->i", whitened, whitened)
         return result + 1 / self.n_rows
 
@@ -65,7 +65,7 @@ def fit_leverage(X: Any) -> Leverage:
     >>> fitted([[12], [0]]), fitted.h_star
     (array([ 0.2, 14.6]), 1.2)
     """
-    rows = _dense(_matrix(X))
+    rows = as_dense(_matrix(X))
     center = rows.mean(axis=0)
     spread, size = np.ptp(rows, axis=0), np.abs(rows).max(axis=0)
     varies = spread > 1e3 * _EPSILON * size
@@ -94,7 +94,3 @@ def leverage(X_train: Any, X: Any = None) -> Array:
 
 def _matrix(X: Any) -> Any:
     return check_array(X, accept_sparse="csr", ensure_min_features=0)
-
-
-def _dense(rows: Any) -> Array:
-    return np.asarray(rows.toarray() if issparse(rows) else rows, dtype=np.float64)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,9 @@ from scipy.sparse import issparse
 
 from skmix._text import some_of
 
-Conditions = Sequence[str] | Literal["all"] | None
 SLOT = re.compile(r"(smiles|x)_([1-9]\d*)")
-_CONDITION_PREFIXES = ("temperature", "pressure")
+CONDITION_PREFIXES = ("temperature", "pressure")
+_STARTS_WITH_NUMBER = r"\s*[-+−]?\d"
 _SHAPE = "columns smiles_1 … smiles_k and x_1 … x_k, or rows of k SMILES and then k fractions"
 
 
@@ -21,13 +21,13 @@ def has_slot_names(X: Any) -> bool:
     return "smiles_1" in list(getattr(X, "columns", ()))
 
 
-def named_columns(X: Any, conditions: Conditions) -> dict[str, pd.Series]:
+def named_columns(X: Any, declared: Sequence[str]) -> dict[str, pd.Series]:
     """Return the columns of a frame, or name those of an array by their position."""
     if issparse(X):
         raise TypeError(f"X must be a table of mixtures, with {_SHAPE}; sparse input is not.")
     names = list(getattr(X, "columns", ()))
     if not any(isinstance(name, str) for name in names):
-        return _positional_columns(X, () if conditions in (None, "all") else conditions or ())
+        return _positional_columns(X, declared)
     if repeated := pd.Index(names)[pd.Index(names).duplicated()].tolist():
         raise ValueError(f"X has more than one column named {repeated[0]!r}. Keep one.")
     if "smiles_1" not in names:
@@ -54,9 +54,10 @@ def count_slots(columns: Mapping[str, pd.Series]) -> int:
     return n_slots
 
 
-def condition_names(columns: Mapping[str, pd.Series], conditions: Conditions) -> tuple[str, ...]:
+def condition_names(
+    columns: Mapping[str, pd.Series], declared: Sequence[str], *, take_all: bool
+) -> tuple[str, ...]:
     """Name the conditions, and refuse numeric columns that nobody declared."""
-    declared = [] if conditions in (None, "all") else list(conditions or ())
     others = [name for name in columns if not SLOT.fullmatch(name)]
     if absent := [name for name in declared if name not in others]:
         raise ValueError(f"X has no column for the condition {some_of(map(repr, absent))}.")
@@ -65,11 +66,11 @@ def condition_names(columns: Mapping[str, pd.Series], conditions: Conditions) ->
     for name in others:
         column = columns[name]
         if name in declared or (
-            name.lower().startswith(_CONDITION_PREFIXES) and _holds_a_number(column)
+            name.lower().startswith(CONDITION_PREFIXES) and _holds_a_number(column)
         ):
             chosen.append(name)
         elif _is_numeric(column):
-            (chosen if conditions == "all" else undeclared).append(name)
+            (chosen if take_all else undeclared).append(name)
     if undeclared:
         raise ValueError(
             f"The numeric column {some_of(map(repr, undeclared))} is neither a fraction nor a "
@@ -94,11 +95,17 @@ def as_numbers(column: pd.Series) -> tuple[NDArray[np.float64], NDArray[np.bool_
 
 
 def _holds_a_number(column: pd.Series) -> bool:
-    return not np.isnan(as_numbers(column)[0]).all()
+    """A cell such as "25 °C" counts, so that it is refused and not ignored as text."""
+    numbers, is_text = as_numbers(column)
+    return not np.isnan(numbers).all() or any(
+        isinstance(cell, str) and re.match(_STARTS_WITH_NUMBER, cell)
+        for cell in column[is_text].unique()
+    )
 
 
 def _is_numeric(column: pd.Series) -> bool:
-    kind = pd.api.types.infer_dtype(column, skipna=True)
+    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+    kind = pd.api.types.infer_dtype(column.cat.categories if is_coded else column, skipna=True)
     numeric = kind in {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
     return numeric and bool(column.notna().any())
 

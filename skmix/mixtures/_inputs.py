@@ -72,6 +72,12 @@ def check_target(y: Any, n_rows: int) -> NDArray[np.float64]:
     return values
 
 
+def named_target(y: Any, X: Any, n_rows: int) -> pd.Series:
+    """Check `y`, index it like `X`, and keep its name, which can pick a column of pure values."""
+    index = X.index if isinstance(X, pd.DataFrame) else None
+    return pd.Series(check_target(y, n_rows), index, name=getattr(y, "name", None) or None)
+
+
 def set_mixture_tags(tags: Tags) -> Tags:
     """Tell scikit-learn that an estimator takes text, and empty slots."""
     tags.input_tags.string = True

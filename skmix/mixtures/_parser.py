@@ -1,6 +1,6 @@
 """Check the cells of X, and build the parsed table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
@@ -10,7 +10,6 @@ from scipy.sparse import csr_array, issparse
 
 from skmix.compounds import canonical_smiles
 from skmix.mixtures._columns import (
-    Conditions,
     as_numbers,
     condition_names,
     count_slots,
@@ -24,7 +23,7 @@ MAX_SLOTS = 1000
 _ROUNDING = 1e-12
 
 
-def parse_mixtures(X: Any, conditions: Conditions = None) -> MixtureTable:
+def parse_mixtures(X: Any, conditions: str | Sequence[str] | None = None) -> MixtureTable:
     """Read a table of mixtures.
 
     Parameters
@@ -32,7 +31,7 @@ def parse_mixtures(X: Any, conditions: Conditions = None) -> MixtureTable:
     X : DataFrame, 2-D array, list of rows or MixtureTable
         A pandas or polars frame with ``smiles_1 … smiles_k`` and ``x_1 … x_k``, or rows of k
         SMILES, k mole fractions and then conditions. A `MixtureTable` is returned as it is.
-    conditions : sequence of str or "all", default=None
+    conditions : str, sequence of str or "all", default=None
         Numeric columns to use besides ``temperature…`` and ``pressure…``; any other is an error.
         ``"all"`` is for callers that only pass X on: it takes every numeric column, blanks too.
 
@@ -44,18 +43,21 @@ def parse_mixtures(X: Any, conditions: Conditions = None) -> MixtureTable:
     """
     if isinstance(X, MixtureTable):
         return X
-    columns = named_columns(X, conditions)
+    take_all = isinstance(conditions, str) and conditions == "all"
+    given = [conditions] if isinstance(conditions, str) else conditions
+    declared = [] if take_all or given is None else [str(name) for name in given]
+    columns = named_columns(X, declared)
     if not len(columns["smiles_1"]):
         raise ValueError("X has no rows.")
     n_slots = count_slots(columns)
     if n_slots > MAX_SLOTS:
         raise ValueError(f"X has {n_slots:,} slots, and the limit is {MAX_SLOTS:,} components.")
     compounds, fractions = _read_slots(columns, n_slots)
-    names = condition_names(columns, conditions if has_slot_names(X) else "all")
+    names = condition_names(columns, declared, take_all=take_all or not has_slot_names(X))
     values = np.empty((fractions.shape[0], len(names)))
     for name, column in zip(names, values.T, strict=True):
         column[:] = _read_numbers(columns, name)
-        if conditions != "all" and not np.isfinite(column).all():
+        if not take_all and not np.isfinite(column).all():
             _refuse(columns, name, ~np.isfinite(column), "a condition must be a finite number")
     return MixtureTable(compounds, fractions, values, names)
 

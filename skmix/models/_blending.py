@@ -12,8 +12,16 @@ from sklearn.utils import Tags
 
 from skmix._text import some_of
 from skmix.compounds import canonical_smiles
-from skmix.features._compound_features import with_new_rows
-from skmix.mixtures import MixtureTable, check_target, fit_table, fitted_table, set_mixture_tags
+from skmix.features import with_new_rows
+from skmix.mixtures import (
+    MixtureTable,
+    check_choice,
+    check_target,
+    fit_table,
+    fitted_table,
+    parse_mixtures,
+    set_mixture_tags,
+)
 from skmix.models import _liaw
 from skmix.models._pure_values import lift_pure_values, look_up, read_pure_values
 
@@ -110,6 +118,28 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
             reasons[diluted] = "too diluted for the blending rule, which is no proof of safety"
         return reasons
 
+    def gather_pure_values(self, X: Any, y: Any) -> pd.DataFrame:
+        """Return what `fit` would use: `pure_values`, completed by the pure rows of `X`.
+
+        Cross-validation holds pure rows out like any other. So pass this as `pure_values`, and
+        score blends only.
+        """
+        table, inerts = parse_mixtures(X, "all"), _read_inerts(self.inerts)
+        if self.pure_values is None:
+            return lift_pure_values(table, y).drop(inerts, errors="ignore")
+        given = read_pure_values(self.pure_values, table.condition_names, getattr(y, "name", None))
+        if both := [smiles for smiles in inerts if smiles in given.index]:
+            raise ValueError(f"{some_of(both)} is in both inerts and pure_values. Keep it in one.")
+        if y is None:
+            return given
+        lifted = lift_pure_values(table, y).drop([*given.index, *inerts], errors="ignore")
+        # Values that hold at different conditions cannot stand in a table that ignores those.
+        ignored = [k for k, name in enumerate(table.condition_names) if name not in given.columns]
+        if lifted.empty or np.ptp(table.conditions[:, ignored], axis=0).any():
+            return given
+        lifted = lifted[[*given.columns[:-1], lifted.columns[-1]]].set_axis(given.columns, axis=1)
+        return pd.concat([given, lifted])
+
     def add_compounds(self, table: pd.DataFrame) -> bool:
         """Take new compounds from a table by SMILES, if it has the columns of `pure_values_`."""
         known = self.pure_values_
@@ -128,7 +158,7 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
         self._check_parameters()
         table = fit_table(self, X)
         self.inerts_ = _read_inerts(self.inerts)
-        self.pure_values_ = self._gather_pure_values(table, y)
+        self.pure_values_ = self.gather_pure_values(table, y)
         self._check_pure_values(self.pure_values_, getattr(y, "name", None))
         self._component_values(table)
         given = self.vapor_pressure
@@ -138,8 +168,7 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
         return table
 
     def _check_parameters(self) -> None:
-        if not isinstance(self.rule, str) or self.rule not in BLENDING_RULES:
-            raise ValueError(f"rule must be one of {BLENDING_RULES}, got {self.rule!r}.")
+        check_choice("rule", self.rule, BLENDING_RULES)
         if self.vapor_pressure is not None and self.rule != "liaw":
             raise ValueError(f"vapor_pressure is for the rule 'liaw' only, not for {self.rule!r}.")
         if self.rule in ("linear", "log") and _read_inerts(self.inerts):
@@ -147,22 +176,6 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
                 f"inerts are for the rules 'le_chatelier' and 'liaw' only, not for {self.rule!r}, "
                 "which needs a value for every component."
             )
-
-    def _gather_pure_values(self, table: MixtureTable, y: Any) -> pd.DataFrame:
-        if self.pure_values is None:
-            return lift_pure_values(table, y).drop(self.inerts_, errors="ignore")
-        given = read_pure_values(self.pure_values, table.condition_names, getattr(y, "name", None))
-        if both := [smiles for smiles in self.inerts_ if smiles in given.index]:
-            raise ValueError(f"{some_of(both)} is in both inerts and pure_values. Keep it in one.")
-        if y is None:
-            return given
-        lifted = lift_pure_values(table, y).drop([*given.index, *self.inerts_], errors="ignore")
-        # Values that hold at different conditions cannot stand in a table that ignores those.
-        ignored = [k for k, name in enumerate(table.condition_names) if name not in given.columns]
-        if lifted.empty or np.ptp(table.conditions[:, ignored], axis=0).any():
-            return given
-        lifted = lifted[[*given.columns[:-1], lifted.columns[-1]]].set_axis(given.columns, axis=1)
-        return pd.concat([given, lifted])
 
     def _check_pure_values(self, pure: pd.DataFrame, target: object) -> None:
         values = pure.iloc[:, -1]

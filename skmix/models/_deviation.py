@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import Tags
+from sklearn.utils.metadata_routing import MetadataRouter
 
 from skmix.mixtures import MixtureTable, check_target, fit_table, fitted_table, set_mixture_tags
 from skmix.models._blending import BlendingRuleRegressor
+from skmix.models._routing import route_fit, routed_params
 
 
 class DeviationRegressor(RegressorMixin, BaseEstimator):
@@ -57,7 +59,9 @@ class DeviationRegressor(RegressorMixin, BaseEstimator):
                 f"Row {undefined[0]}: the baseline has no finite value, as when nearly all of a "
                 "blend is inert. Remove such rows, or choose another baseline."
             )
-        self.estimator_ = clone(self.estimator).fit(X, deviations, **fit_params)
+        self.estimator_ = clone(self.estimator).fit(
+            X, deviations, **routed_params(self, fit_params)
+        )
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
@@ -67,6 +71,10 @@ class DeviationRegressor(RegressorMixin, BaseEstimator):
             return baseline + self.estimator_.predict(X)
         deviations, std = self.estimator_.predict(X, return_std=True)
         return baseline + deviations, std
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Route the metadata of `fit` to `estimator`."""
+        return route_fit(self)
 
     def __sklearn_tags__(self) -> Tags:
         return set_mixture_tags(super().__sklearn_tags__())

@@ -1,6 +1,5 @@
 """GA-MLR: from a table of mixtures to a short linear equation."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,14 +8,24 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.linear_model import LinearRegression
 from sklearn.utils import Tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import check_is_fitted
 
 from skmix.features import MixingRuleTransformer
-from skmix.mixtures import check_target, fit_table, set_mixture_tags
+from skmix.mixtures import (
+    MixtureTable,
+    as_dense,
+    check_count,
+    check_target,
+    feature_names,
+    fit_table,
+    set_mixture_tags,
+)
 from skmix.selection import GeneticSelector, RedundancyFilter
-from skmix.splitters import mixture_groups
+from skmix.splitters import SPLITTERS, mixture_groups
 
 Array = NDArray[np.float64]
+_FEWEST_ROWS = 3
 
 
 class _Candidate(NamedTuple):
@@ -40,7 +49,8 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
     n_features_to_select : int or "auto", default="auto"
         "auto" adds descriptors until one lowers the inner error by under 5 %.
     cv : "loo", "points", "mixtures", "compounds", int or splitter, default="loo"
-        The inner folds that judge a subset. None of them needs `groups`.
+        The inner folds that judge a subset. None of them needs `groups`: a splitter such as
+        `GroupKFold` is given the mixtures.
     max_vif : float, default=None
         The largest variance inflation factor allowed in a subset.
     max_correlation : float, default=0.9
@@ -95,20 +105,24 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Select descriptors and fit the equation."""
-        if self.n_consensus not in range(1, 51):
-            raise ValueError(f"n_consensus must be from 1 to 50, got {self.n_consensus!r}.")
+        check_count("n_consensus", self.n_consensus, 1, 50)
         table = fit_table(self, X)
+        if len(table) < _FEWEST_ROWS:
+            raise ValueError(
+                f"GA-MLR needs at least {_FEWEST_ROWS} rows to choose a descriptor, but X has "
+                f"n_samples={len(table)}. Add measurements, or use a blending rule."
+            )
         self.target_name_ = str(getattr(y, "name", None) or "y")
         y = check_target(y, len(table))
-        best = self._best_candidate(X, y, mixture_groups(table))
+        best = self._best_candidate(X, y, self._groups(table))
         self.featurizer_, features, self.filter_, self.selector_ = best
 
         filtered = self.filter_.get_support(indices=True)
         self.subsets_ = filtered[self.selector_.best_subsets_[: self.n_consensus]]
-        fits = [self._least_squares(_dense(features[:, subset]), y) for subset in self.subsets_]
+        fits = [self._least_squares(as_dense(features[:, subset]), y) for subset in self.subsets_]
         self.subset_coefs_ = np.array([coef for coef, _ in fits])
         self.subset_intercepts_ = np.array([intercept for _, intercept in fits])
-        names = _feature_names(self.featurizer_, features.shape[1])
+        names = feature_names(self.featurizer_, features.shape[1], "x")
         self.selected_names_: list[str] = [names[column] for column in self.subsets_[0]]
         return self
 
@@ -144,12 +158,21 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         return set_mixture_tags(super().__sklearn_tags__())
 
-    def _best_candidate(self, X: Any, y: Array, groups: NDArray[np.intp]) -> _Candidate:
+    def _groups(self, table: MixtureTable) -> NDArray[np.intp] | None:
+        """Return the groups that the inner splitter can use; those of `GroupKFold` are mixtures."""
+        if isinstance(self.cv, (str, *SPLITTERS.values())):
+            return mixture_groups(table)
+        if hasattr(self.cv, "split") and get_routing_for_object(self.cv).consumes(
+            "split", ["groups"]
+        ):
+            return table.mixture_ids
+        return None
+
+    def _best_candidate(self, X: Any, y: Array, groups: Any) -> _Candidate:
         given = MixingRuleTransformer() if self.featurizer is None else self.featurizer
         best, refusal = None, ValueError("featurizer is an empty list.")
         for featurizer in map(clone, given if isinstance(given, list | tuple) else [given]):
-            features = featurizer.fit_transform(X, y)
-            features = features.tocsc() if issparse(features) else np.asarray(features, dtype=float)
+            features = _by_column(featurizer.fit_transform(X, y))
             try:
                 candidate = self._select(featurizer, features, y, groups)
             except ValueError as error:  # one rule may lack the rank that another has
@@ -172,7 +195,7 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
         )
         # A plain slice, as scikit-learn's global output setting would refuse sparse features.
         filtered = features[:, redundancy.fit(features).get_support(indices=True)]
-        selector.fit(filtered, y, groups=None if isinstance(self.cv, int) else groups)
+        selector.fit(filtered, y, groups=groups)
         return _Candidate(featurizer, features, redundancy, selector)
 
     def _least_squares(self, features: Array, y: Array) -> tuple[Array, float]:
@@ -184,17 +207,8 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
     def _columns(self, X: Any, columns: NDArray[np.intp]) -> Array:
         if hasattr(self.featurizer_, "transform_columns"):
             return self.featurizer_.transform_columns(X, columns)
-        features = self.featurizer_.transform(X)
-        features = features.tocsc() if issparse(features) else np.asarray(features, dtype=float)
-        return _dense(features[:, columns])
+        return as_dense(_by_column(self.featurizer_.transform(X))[:, columns])
 
 
-def _dense(features: Any) -> Array:
-    return features.toarray() if issparse(features) else features
-
-
-def _feature_names(featurizer: Any, n_columns: int) -> Sequence[str]:
-    try:
-        return featurizer.get_feature_names_out().tolist()
-    except AttributeError:
-        return [f"x{column}" for column in range(n_columns)]
+def _by_column(features: Any) -> Any:
+    return features.tocsc() if issparse(features) else as_dense(features)

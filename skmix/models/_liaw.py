@@ -10,7 +10,7 @@ from scipy.optimize import minimize_scalar
 
 from skmix._text import some_of
 from skmix.compounds import MissingCompoundError
-from skmix.features._compound_features import canonical_table
+from skmix.features import canonical_table
 from skmix.mixtures import MixtureTable
 
 Array = NDArray[np.float64]

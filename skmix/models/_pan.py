@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from skmix._text import counted, some_of
 from skmix.compounds import MissingCompoundError
-from skmix.features._rules import mix
+from skmix.features import mix
 from skmix.mixtures import MixtureTable, parse_mixtures, set_mixture_tags
 
 _INTERCEPT = 2.720

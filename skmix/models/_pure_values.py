@@ -9,9 +9,15 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from skmix._text import some_of
-from skmix.compounds import MissingCompoundError, canonical_smiles
-from skmix.mixtures import MixtureTable, check_target, parse_mixtures
-from skmix.mixtures._columns import _CONDITION_PREFIXES, as_numbers
+from skmix.compounds import MissingCompoundError
+from skmix.features import canonical_index, without_repeats
+from skmix.mixtures import (
+    CONDITION_PREFIXES,
+    MixtureTable,
+    as_numbers,
+    check_target,
+    parse_mixtures,
+)
 
 Array = NDArray[np.float64]
 _CONDITION_TOLERANCE = 1e-3
@@ -60,12 +66,10 @@ def read_pure_values(given: Any, conditions: Sequence[str], target: object) -> p
         )
     keys = [name for name in given.columns if name in conditions]
     rows = _as_floats(given[[*keys, _value_column(given, keys, target)]]).dropna()
-    try:
-        rows.index = pd.Index(map(canonical_smiles, rows.index), dtype=object)
-    except ValueError as error:
-        raise ValueError(f"pure_values must be indexed by SMILES: {error}.") from None
-    rows = rows[~_with_smiles(rows).duplicated().to_numpy()]
-    if (clash := _with_smiles(rows.iloc[:, :-1]).duplicated().to_numpy()).any():
+    rows = without_repeats(rows.set_axis(canonical_index(rows, "pure_values")))
+    if (
+        clash := rows.iloc[:, :-1].reset_index(allow_duplicates=True).duplicated().to_numpy()
+    ).any():
         raise ValueError(
             f"pure_values has differing values for {some_of(rows.index[clash].unique())}. Keep one "
             "of each, or give X and pure_values a column for the condition that sets them apart."
@@ -109,7 +113,7 @@ def look_up(pure: pd.DataFrame, table: MixtureTable, needed: NDArray[np.bool_]) 
 
 def _value_column(given: pd.DataFrame, keys: list[str], target: object) -> Any:
     others = [name for name in given.columns if name not in keys]
-    if unmatched := [name for name in others if str(name).lower().startswith(_CONDITION_PREFIXES)]:
+    if unmatched := [name for name in others if str(name).lower().startswith(CONDITION_PREFIXES)]:
         raise ValueError(
             f"pure_values has the condition {some_of(map(repr, unmatched))}, but X does not. Add "
             "it to X, or keep only the values that apply and drop the column."
@@ -136,10 +140,6 @@ def _as_floats(given: pd.DataFrame) -> pd.DataFrame:
                 "number. Leave out what is unknown."
             )
     return pd.DataFrame(columns, index=given.index)
-
-
-def _with_smiles(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.reset_index(allow_duplicates=True)
 
 
 def _relative_scale(conditions: Any) -> Array:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from skmix.mixtures import as_dense
+
 # Values closer than this share of their column's largest magnitude differ by rounding only.
 _ROUNDING = 1e-10
 _ROUNDING_FLOAT32 = 1e-6
@@ -75,7 +77,7 @@ def unit_columns(X: Any) -> tuple[UnitColumns, np.ndarray]:
         values.sum_duplicates()
 
     # Scaling comes first, so that squares cannot overflow.
-    magnitudes = _to_dense(abs(values).max(axis=1)).ravel()
+    magnitudes = as_dense(abs(values).max(axis=1)).ravel()
     _divide_rows(values, np.where(magnitudes > 0, magnitudes, 1.0))
     values = _subtract_medians(values)
     n_varying = (abs(values) > rounding).sum(axis=1)
@@ -91,10 +93,6 @@ def unit_columns(X: Any) -> tuple[UnitColumns, np.ndarray]:
     return UnitColumns(values, np.zeros(n_columns)), n_varying
 
 
-def _to_dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else values
-
-
 def _divide_rows(values: Any, divisors: np.ndarray) -> None:
     if sparse.issparse(values):
         values.data /= np.repeat(divisors, np.diff(values.indptr))
@@ -107,7 +105,7 @@ def _subtract_medians(values: Any) -> Any:
     middle = values.shape[1] // 2
     filled = np.flatnonzero((values != 0).sum(axis=1) >= middle)
     medians = np.zeros((values.shape[0], 1))
-    medians[filled, 0] = np.partition(_to_dense(values[filled]), middle, axis=1)[:, middle]
+    medians[filled, 0] = np.partition(as_dense(values[filled]), middle, axis=1)[:, middle]
     if sparse.issparse(values):
         return values - sparse.csr_array(medians) @ sparse.csr_array(np.ones((1, values.shape[1])))
     values -= medians

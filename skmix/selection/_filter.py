@@ -1,7 +1,6 @@
 """Removal of constant, near-constant and correlated columns."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -10,8 +9,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from skmix.mixtures import check_count, check_range, is_integer
 from skmix.selection._columns import UnitColumns, unit_columns
-from skmix.selection._parameters import check_count, check_range
 
 _BLOCK = 512
 
@@ -92,8 +91,7 @@ class RedundancyFilter(SelectorMixin, BaseEstimator):
         width = self.n_features_in_
         positions = []
         for column in () if self.keep is None else self.keep:
-            is_position = isinstance(column, Integral) and not isinstance(column, bool)
-            if is_position and -width <= int(column) < width:
+            if is_integer(column) and -width <= int(column) < width:
                 positions.append(int(column) % width)
             elif column in names:
                 positions.append(names.index(column))

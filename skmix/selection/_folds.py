@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import LeaveOneOut, check_cv
 
-from skmix.splitters import SPLITTERS, SplitError
+from skmix.splitters import SPLITTERS
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
@@ -44,9 +44,4 @@ def _mixture_folds(name: str, X: Any, groups: Any) -> Folds:
             "groups=mixture_groups(X) to fit (in a Pipeline: geneticselector__groups=...), "
             "or use GAMLRRegressor, which does so itself."
         )
-    try:
-        return list(SPLITTERS[name]().split(X, groups=groups))
-    except SplitError as error:
-        if error.max_splits < 2:
-            raise
-        return list(SPLITTERS[name](error.max_splits).split(X, groups=groups))
+    return SPLITTERS[name]().as_many_as_possible(X, groups)

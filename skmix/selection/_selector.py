@@ -10,13 +10,13 @@ from sklearn.linear_model import LinearRegression
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from skmix.mixtures import check_count, check_range
 from skmix.selection._columns import unit_columns
 from skmix.selection._folds import Folds, inner_folds
 from skmix.selection._gram import Correlations
 from skmix.selection._least_squares import LeastSquaresObjective
 from skmix.selection._neighbourhood import SubsetSpace
 from skmix.selection._objective import EstimatorObjective, Objective
-from skmix.selection._parameters import check_count, check_range
 
 if TYPE_CHECKING:
     from skmix.selection._search import Search
@@ -171,9 +171,9 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
 
     def _check_parameters(self) -> None:
         if self.n_features_to_select != "auto":
-            check_count("n_features_to_select", self.n_features_to_select, 1, also="'auto'")
+            check_count("n_features_to_select", self.n_features_to_select, 1, also=" or 'auto'")
         if self.max_features is not None:
-            check_count("max_features", self.max_features, 1, also="None")
+            check_count("max_features", self.max_features, 1, also=" or None")
         if self.max_vif is not None:
             check_range("max_vif", self.max_vif, 1, np.inf)
         check_range("min_gain", self.min_gain, 0, 1)

@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from numbers import Integral
+from copy import copy
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
 from skmix._text import counted
+from skmix.mixtures import check_count
 from skmix.splitters._folds import Folds, Indices, SplitError, compound_folds, deal, partition
 from skmix.splitters._groups import RowGroups, read_groups
 
@@ -17,9 +18,7 @@ class _MixtureSplitter(BaseCrossValidator):
     __metadata_request__split: ClassVar = {"groups": True}
 
     def __init__(self, n_splits: int = 5, *, random_state: Any = 0):
-        if not isinstance(n_splits, Integral) or n_splits < 2:
-            raise ValueError(f"n_splits must be an integer of at least 2, got {n_splits!r}.")
-        self.n_splits: int = n_splits
+        self.n_splits = check_count("n_splits", n_splits, 2)
         self.random_state: Any = random_state
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
@@ -29,6 +28,17 @@ class _MixtureSplitter(BaseCrossValidator):
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Indices, Indices]]:
         """Yield training and test rows. `groups` is read only when X is no table of mixtures."""
         yield from self._folds(read_groups(X, groups, type(self).__name__))
+
+    def as_many_as_possible(self, X: Any, groups: Any = None) -> Folds:
+        """Return `n_splits` folds or, where the data cannot give them, fewer but at least two."""
+        try:
+            return list(self.split(X, groups=groups))
+        except SplitError as error:
+            if error.max_splits < 2:
+                raise
+            fewer = copy(self)
+            fewer.n_splits = error.max_splits
+            return list(fewer.split(X, groups=groups))
 
     @abstractmethod
     def _folds(self, groups: RowGroups) -> Folds: ...
@@ -134,4 +144,8 @@ class CompoundsOut(_MixtureSplitter):
         raise self._refusal(cause, next((n for n in fewer if attempt(n)), 0))
 
 
-SPLITTERS = {"points": PointsOut, "mixtures": MixturesOut, "compounds": CompoundsOut}
+SPLITTERS: dict[str, type[_MixtureSplitter]] = {
+    "points": PointsOut,
+    "mixtures": MixturesOut,
+    "compounds": CompoundsOut,
+}

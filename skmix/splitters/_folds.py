@@ -71,25 +71,29 @@ def compound_folds(
             assigned = deal(shares, np.arange(len(shares)), n_splits, rng)
         one_hot = (np.ones(len(assigned)), (np.arange(len(assigned)), assigned))
         n_held_out = members @ csr_array(one_hot, shape=(len(assigned), n_splits + 1))
-        n_held_out = n_held_out[:, :n_splits].toarray()
-        testable = n_held_out == n_components[:, None] if all_new else n_held_out > 0
-        row_folds = _test_once(testable, rng)
+        n_held_out = n_held_out[:, :n_splits].tocsc()
+        testable = n_held_out.copy()
+        if all_new:
+            testable.data *= testable.data == n_components[testable.indices]
+            testable.eliminate_zeros()
+        row_folds = _test_once(testable.tocsr(), rng)
         folds = [
-            (np.flatnonzero(n_held_out[:, fold] == 0), np.flatnonzero(row_folds == fold))
-            for fold in range(n_splits)
+            (np.delete(np.arange(len(groups)), held_out), np.flatnonzero(row_folds == fold))
+            for fold, held_out in enumerate(np.split(n_held_out.indices, n_held_out.indptr[1:-1]))
         ]
         if all(train.size and test.size for train, test in folds):
             return folds
     return None
 
 
-def _test_once(testable: NDArray[np.bool_], rng: np.random.Generator) -> Indices:
+def _test_once(testable: csr_array, rng: np.random.Generator) -> Indices:
     """Give each row to one of the folds that may test it, the lightest; -1 if none may."""
-    n_options = testable.sum(axis=1)
-    row_folds = np.where(n_options == 1, testable.argmax(axis=1), -1)
+    n_options = np.diff(testable.indptr)
+    row_folds = np.full(len(n_options), -1)
+    row_folds[n_options == 1] = testable[n_options == 1].indices
     loads = np.bincount(row_folds[row_folds >= 0], minlength=testable.shape[1]).tolist()
     rows = rng.permutation(np.flatnonzero(n_options > 1))
-    options = csr_array(testable[rows])
+    options = testable[rows]
     folds, starts = options.indices.tolist(), options.indptr.tolist()
     for row, start, stop in zip(rows.tolist(), starts, starts[1:], strict=False):
         row_folds[row] = fold = min(folds[start:stop], key=loads.__getitem__)

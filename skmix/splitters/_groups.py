@@ -8,8 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from skmix.mixtures import is_mixture_table, parse_mixtures
-from skmix.mixtures._table import row_ids
+from skmix.mixtures import is_mixture_table, parse_mixtures, row_ids
 
 
 def mixture_groups(X: Any) -> NDArray[np.intp]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 from sklearn.utils import _safe_indexing, check_consistent_length
 
+from skmix.mixtures import check_choice
 from skmix.splitters._cross_validators import SPLITTERS
 from skmix.splitters._folds import SplitError
 from skmix.splitters._groups import RowGroups, read_groups
@@ -49,8 +50,7 @@ def mixture_train_test_split(
 
 def hold_out_mask(X: Any, strategy: str, test_size: float, random_state: Any) -> NDArray[np.bool_]:
     """Mark the test rows of `mixture_train_test_split`."""
-    if strategy not in SPLITTERS:
-        raise ValueError(f"strategy must be one of {tuple(SPLITTERS)}, got {strategy!r}.")
+    check_choice("strategy", strategy, SPLITTERS)
     groups = read_groups(X, None, "mixture_train_test_split")
     largest = len(groups) if isinstance(test_size, Integral) else 1
     if not (isinstance(test_size, Real) and 0 < test_size < largest):

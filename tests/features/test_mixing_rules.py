@@ -223,3 +223,9 @@ def test_a_table_is_matched_by_structure_and_its_gaps_are_handled():
 def test_bad_options_are_explained(options, message):
     with pytest.raises(ValueError, match=message):
         MixingRuleTransformer(**options).fit([["CO", 1.0]])
+
+
+def test_two_descriptors_of_one_name_are_refused():
+    table = pd.DataFrame([[1, 2], [3, 4]], index=["CO", "O"], columns=["Tb", "Tb"])
+    with pytest.raises(ValueError, match="two columns named 'Tb'"):
+        MixingRuleTransformer(descriptors=table).fit([["CO", "O", 0.5, 0.5]])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
 from skmix import (
@@ -123,3 +123,21 @@ def test_it_works_in_a_search_and_in_cross_validation():
         for n in (1, 2)
     )
     assert_array_equal(serial, parallel)
+
+
+@pytest.mark.filterwarnings("error")
+def test_stock_splitters_get_the_groups_that_they_can_use():
+    X = blends()
+    y = heavy_atoms(X) + np.random.default_rng(0).normal(0, 0.1, len(X))
+    pairs = np.arange(len(X)) // 3
+
+    def inner_error(cv):
+        return GAMLRRegressor(n_features_to_select=1, cv=cv).fit(X, y).selector_.cv_error_
+
+    assert inner_error(GroupKFold(3)) == inner_error(list(GroupKFold(3).split(X, groups=pairs)))
+    assert inner_error(KFold(3)) == inner_error(3)
+
+
+def test_too_few_rows_are_explained():
+    with pytest.raises(ValueError, match="GA-MLR needs at least 3 rows"):
+        GAMLRRegressor().fit(blends()[:2], [1, 2])

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
+
+from skmix.mixtures import check_choice, check_choices, check_count, is_integer
 
 PAPER_LABELINGS = ("elm", "CHARGE", "LOGP", "REFRACTIVITY", "HB")
 LABELINGS = (*PAPER_LABELINGS, "none")
@@ -40,11 +41,7 @@ class Weights:
 
 
 def check_fragments(params: Mapping[str, Any]) -> Fragments:
-    given = params["labelings"]
-    labelings = list(given) if isinstance(given, list | tuple | np.ndarray) else [given]
-    if not labelings or any(name not in LABELINGS for name in labelings):
-        raise ValueError(f"labelings must be one or more of {LABELINGS}, got {given!r}.")
-    names = tuple(sorted(map(str, set(labelings))))
+    names = tuple(sorted(check_choices("labelings", params["labelings"], LABELINGS)))
     edges = _check_bin_edges(params["bin_edges"])
     max_atoms = _integer(params, "max_atoms", 1, MAX_FRAGMENT_ATOMS)
     max_components = _integer(params, "max_components", 1, MAX_FRAGMENT_ATOMS)
@@ -61,8 +58,10 @@ def check_fragments(params: Mapping[str, Any]) -> Fragments:
 
 def check_weights(params: Mapping[str, Any]) -> Weights:
     weights = Weights(
-        single_rule=_choice(params, "single_rule", ("fraction", "unweighted")),
-        mixture_rule=_choice(params, "mixture_rule", ("double_min", "product", "none")),
+        single_rule=check_choice("single_rule", params["single_rule"], ("fraction", "unweighted")),
+        mixture_rule=check_choice(
+            "mixture_rule", params["mixture_rule"], ("double_min", "product", "none")
+        ),
         self_association=check_flag(params, "self_association"),
         max_mix_components=_integer(params, "max_mix_components", 2, MAX_MIX_COMPONENTS),
     )
@@ -83,7 +82,7 @@ def check_flag(params: Mapping[str, Any], name: str) -> bool:
 
 def fewest_rows(min_frequency: Any, n_rows: int) -> int:
     """Turn a number or a share of the rows into a number."""
-    if _is_integer(min_frequency) and min_frequency >= 1:
+    if is_integer(min_frequency) and min_frequency >= 1:
         return int(min_frequency)
     if isinstance(min_frequency, float | np.floating) and 0 < min_frequency < 1:
         return math.ceil(round(float(min_frequency) * n_rows, 9))
@@ -114,18 +113,5 @@ def _check_bin_edges(given: Any) -> dict[str, tuple[float, ...]]:
     return checked
 
 
-def _is_integer(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
-
-
 def _integer(params: Mapping[str, Any], name: str, low: int, high: int, why: str = "") -> int:
-    value = params[name]
-    if not (_is_integer(value) and low <= value <= high):
-        raise ValueError(f"{name} must be an integer from {low} to {high}{why}, got {value!r}.")
-    return int(value)
-
-
-def _choice(params: Mapping[str, Any], name: str, allowed: tuple[str, ...]) -> str:
-    if params[name] not in allowed:
-        raise ValueError(f"{name} must be one of {allowed}, got {params[name]!r}.")
-    return str(params[name])
+    return check_count(name, params[name], low, high, also=why)
