@@ -1,5 +1,6 @@
 """Atoms with their bonded neighbours: what makes a compound familiar or foreign."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,13 +9,16 @@ from rdkit import Chem
 from skmix.compounds._cache import cached_map
 
 _BOND_SIGNS = {"SINGLE": "-", "DOUBLE": "=", "TRIPLE": "#", "AROMATIC": ":"}
+_CHAIN_BONDS = ("-C", ":C")
 
 
 class Outline(NamedTuple):
-    """The number of heavy atoms of a compound, and its kinds of atom in words."""
+    """A compound's number of heavy atoms, its kinds of atom in words, and how many it has of
+    each kind that is not carbon."""
 
     size: int
     environments: frozenset[str]
+    heteroatoms: Counter[str]
 
 
 def outlines(compounds: Iterable[str]) -> list[Outline]:
@@ -29,22 +33,38 @@ def outlines(compounds: Iterable[str]) -> list[Outline]:
 def _outline(smiles: str) -> Outline:
     molecule = Chem.MolFromSmiles(smiles)
     atoms = [atom for atom in molecule.GetAtoms() if atom.GetAtomicNum() > 1]
-    return Outline(len(atoms), frozenset(map(_environment, atoms or molecule.GetAtoms())))
+    kinds = [(_environment(atom), atom.GetAtomicNum()) for atom in atoms or molecule.GetAtoms()]
+    heteroatoms = Counter(kind for kind, element in kinds if element != 6)
+    return Outline(len(atoms), frozenset(kind for kind, _ in kinds), heteroatoms)
 
 
 def _environment(atom: Chem.Atom) -> str:
-    bonds = [
-        _BOND_SIGNS.get(bond.GetBondType().name, "~") + bond.GetOtherAtom(atom).GetSymbol()
-        for bond in atom.GetBonds()
-    ]
+    bonds = [_bond(atom, bond) for bond in atom.GetBonds()]
     # A longer or branched chain brings no new chemistry, so carbon neighbours count once, and
     # hydrogens only where they change the function: water, alcohol or ether; aldehyde or ketone.
-    to_carbon = {bond for bond in bonds if bond[1:] == "C"}
-    neighbours = [*to_carbon, *(bond for bond in bonds if bond[1:] not in ("C", "H"))]
+    chain = {bond for bond in bonds if bond in _CHAIN_BONDS}
+    neighbours = [*chain, *(bond for bond in bonds if bond not in chain and bond[1:] != "H")]
     is_chain = atom.GetAtomicNum() == 6 and neighbours and "=O" not in neighbours
     if atom.GetTotalNumHs(includeNeighbors=True) and not is_chain:
         neighbours.append("-H")
     place = "aromatic " if atom.GetIsAromatic() else "ring " if atom.IsInRing() else ""
+    if atom.IsInRingSize(3) or atom.IsInRingSize(4):
+        place = "strained-ring "
     charge = f"({atom.GetFormalCharge():+d})" if atom.GetFormalCharge() else ""
     bonded = f" bonded as {' '.join(sorted(neighbours))}" if neighbours else " alone"
     return f"{place}{atom.GetSymbol()}{charge}{bonded}"
+
+
+def _bond(atom: Chem.Atom, bond: Chem.Bond) -> str:
+    """Name a bond and its other end. A carbonyl there tells an acid from an alcohol."""
+    other, sign = bond.GetOtherAtom(atom), _BOND_SIGNS.get(bond.GetBondType().name, "~")
+    is_acyl = (
+        (sign, other.GetSymbol()) == ("-", "C")
+        and atom.GetSymbol() != "C"
+        and any(
+            further.GetBondType().name == "DOUBLE"
+            and further.GetOtherAtom(other).GetSymbol() == "O"
+            for further in other.GetBonds()
+        )
+    )
+    return f"{sign}{other.GetSymbol()}{'(=O)' if is_acyl else ''}"

@@ -1,7 +1,8 @@
 """The wrapper that says whether, and how far, to trust each prediction."""
 
+import warnings
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone
 from sklearn.utils import Tags, get_tags, indexable
+from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skmix.domain._calibration import Calibration
 from skmix.domain._checks import Checks
 from skmix.domain._out_of_fold import (
+    CalibrationWarning,
     CheckFold,
     Progress,
     Splits,
@@ -22,9 +25,18 @@ from skmix.domain._out_of_fold import (
     plain_splits,
 )
 from skmix.domain._residuals import TrainingResiduals
-from skmix.domain._unwrap import is_frozen
+from skmix.domain._unwrap import refuse_frozen, unwrap
 from skmix.metrics import Leverage
-from skmix.mixtures import MixtureTable, check_target, fit_table, fitted_table, is_mixture_table
+from skmix.mixtures import (
+    MixtureTable,
+    check_count,
+    check_target,
+    fit_table,
+    fitted_table,
+    is_mixture_table,
+    named_target,
+)
+from skmix.models import route_fit, routed_params
 
 _OUTLIER_LIMIT = 3.0
 
@@ -97,12 +109,17 @@ class ApplicabilityDomain(MetaEstimatorMixin, RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, **params: Any) -> Self:
         """Fit the estimator with `params`, and calibrate the checks and intervals."""
-        self._fit(X, y, params, always_refit=False, progress=None)
+        held_out = self._fit(X, y, params, always_refit=False, progress=None)
+        for name, cause in held_out.splits.failed.items():
+            message = f"The split {name} calibrates no limit or interval. {cause}"
+            warnings.warn(message, CalibrationWarning, stacklevel=2)
         return self
 
-    def fit_held_out(self, X: Any, y: Any, progress: Progress | None = None) -> HeldOut:
+    def fit_held_out(
+        self, X: Any, y: Any, progress: Progress | None = None, **params: Any
+    ) -> HeldOut:
         """Fit, and return the out-of-fold rows, so that a validation need not make them again."""
-        return self._fit(X, y, {}, always_refit=True, progress=progress)
+        return self._fit(X, y, params, always_refit=True, progress=progress)
 
     def predict(self, X: Any, **params: Any) -> Any:
         """Return the estimator's own predictions, inside the domain or not."""
@@ -151,6 +168,10 @@ class ApplicabilityDomain(MetaEstimatorMixin, RegressorMixin, BaseEstimator):
     def training_(self) -> MixtureTable | None:
         return self.checks_.training
 
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Route the metadata of `fit` to `estimator`."""
+        return route_fit(self)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "residuals_")
 
@@ -166,15 +187,23 @@ class ApplicabilityDomain(MetaEstimatorMixin, RegressorMixin, BaseEstimator):
         table = fit_table(self, X) if is_mixture_table(X) else None
         if table is None:
             X = indexable(validate_data(self, X, skip_check_array=True))[0]
-        target = check_target(y, np.shape(X)[0] if table is None else len(table))
-        named = pd.Series(target, name=y.name) if hasattr(y, "name") else target
-        self.estimator_ = clone(self.estimator).fit(X, named, **params)
+        target = named_target(y, X, np.shape(X)[0] if table is None else len(table))
+        params = routed_params(self, params)
+        self.estimator_ = clone(self.estimator).fit(X, target, **params)
+        transformers, final = unwrap(self.estimator_)
+        if table is None and any(hasattr(s, "condition_names_") for s in [*transformers, final]):
+            raise ValueError(
+                "The estimator turns X into mixtures, but X itself is no table of mixtures, so its "
+                "compounds could not be checked. Rename or convert the columns before this call."
+            )
         self.checks_ = Checks.fit(self.estimator_, X)
         checked = self.checks_.evaluate(self.estimator_, X, table)
 
-        has_leverage = isinstance(self.checks_.reference, Leverage)
+        # Only least squares and its kin have held-out residuals that follow from the leverage.
+        reference = self.checks_.reference
+        linear = reference if isinstance(reference, Leverage) and hasattr(final, "coef_") else None
         splits = Splits()
-        if always_refit or self.coverage is not None or not has_leverage:
+        if always_refit or self.coverage is not None or linear is None:
             splits = (
                 plain_splits(X, self.n_splits, self.random_state)
                 if table is None
@@ -186,18 +215,16 @@ class ApplicabilityDomain(MetaEstimatorMixin, RegressorMixin, BaseEstimator):
             rows, self.measure_, self.coverage, float(checked["remoteness"].max())
         )
         self.residuals_ = TrainingResiduals.fit(
-            target, checked, self.checks_.reference, rows, self.calibration_
+            target.to_numpy(), checked, linear, rows, self.calibration_
         )
         return HeldOut(rows, splits)
 
     def _check_parameters(self, always_refit: bool) -> None:
+        if not (hasattr(self.estimator, "fit") and hasattr(self.estimator, "get_params")):
+            raise ValueError(f"estimator must be a regressor, got {self.estimator!r}.")
         coverage = self.coverage
         if coverage is not None and not (isinstance(coverage, Real) and 0 < coverage < 1):
             raise ValueError(f"coverage must be between 0 and 1, or None, got {coverage!r}.")
-        if not isinstance(self.n_splits, Integral) or self.n_splits < 2:
-            raise ValueError(f"n_splits must be an integer of at least 2, got {self.n_splits!r}.")
-        if (coverage is not None or always_refit) and is_frozen(self.estimator):
-            raise ValueError(
-                "A FrozenEstimator has seen the rows that would be held out, so its errors and "
-                "intervals would be too small. Pass the unfitted estimator, or use coverage=None."
-            )
+        check_count("n_splits", self.n_splits, 2)
+        if coverage is not None or always_refit:
+            refuse_frozen(self.estimator)

@@ -101,7 +101,7 @@ class Calibration:
             words, is_kind = KIND_IN_WORDS[kind], codes == code
             if self.measure != LEVERAGE:
                 too_remote = f"{_TOO_REMOTE[self.measure]}, for {words}"
-                reasons.append(reason_where(is_kind & (leverage > 1), too_remote))
+                reasons.append(reason_where(is_kind & ~(leverage <= 1), too_remote))
             if self.coverage is not None and kind not in self.half_widths:
                 too_few = f"the training data is too small to calibrate an interval for {words}"
                 reasons.append(reason_where(is_kind, too_few))
@@ -122,7 +122,8 @@ class Calibration:
         """Divide residuals by the held-out spread of their kind."""
         codes, kinds = pd.factorize(checked["novelty"])
         expected = self._per_row(self.spreads, kinds, codes) * checked["scale"].to_numpy()
-        return residuals / np.maximum(expected, _TINY)
+        with np.errstate(over="ignore"):  # any residual is infinite beside a spread of zero
+            return residuals / np.maximum(expected, _TINY)
 
     @staticmethod
     def _per_row(values: dict[str, float], kinds: pd.Index, codes: NDArray[np.intp]) -> Array:

@@ -13,12 +13,14 @@ from skmix.domain._chemistry import Reasons, mixture_reasons, reason_where
 from skmix.domain._distance import Neighbours, bulk_features
 from skmix.domain._unwrap import final_inputs, gives_std, is_frozen, reported_reasons
 from skmix.metrics import Leverage, fit_leverage
-from skmix.mixtures import MixtureTable, is_mixture_table, parse_mixtures
+from skmix.mixtures import MixtureTable, as_dense, is_mixture_table, parse_mixtures
 
 LEVERAGE, STD, DISTANCE = "leverage", "standard_deviation", "distance"
 PLAIN_NOVELTY = "unknown"
 # Past this, h* nears 1 on a table of the usual size, and leverage no longer discriminates.
 _MAX_LEVERAGE_COLUMNS = 50
+# A model whose standard deviation is always zero then gets intervals of one width, not of none.
+_LEAST_STD = 1e-100
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,12 @@ class Checks:
         measure = measure or _choose_measure(estimator, final, numbers)
         reference: Leverage | Neighbours | None = None
         if measure == LEVERAGE:
-            reference = fit_leverage(_dense(numbers))
+            reference = fit_leverage(as_dense(numbers))
         elif measure == DISTANCE:
             reference = Neighbours.fit(bulk_features(training) if numbers is None else numbers)
         constants = np.empty(0)
         if training is None and measure == LEVERAGE:
-            constants = np.where(_varies(_dense(numbers)), np.nan, _dense(numbers[:1])[0])
+            constants = np.where(_varies(as_dense(numbers)), np.nan, as_dense(numbers[:1])[0])
         return cls(measure, reference, training, constants)
 
     def evaluate(self, estimator: Any, X: Any, table: MixtureTable | None) -> pd.DataFrame:
@@ -65,20 +67,26 @@ class Checks:
         has_std = gives_std(estimator)
         if has_std:
             prediction, scale = final.predict(inputs, return_std=True)
+            scale = np.maximum(as_dense(scale).ravel(), _LEAST_STD)
         if not has_std or final is not estimator:
             prediction = estimator.predict(X)
         prediction = np.ravel(prediction).astype(np.float64)
 
         reasons = [reason_where(~np.isfinite(prediction), "the prediction is not a finite number")]
         if self.training is not None and table is not None:
-            reasons += [*mixture_reasons(table, self.training), *reported_reasons(estimator, X)]
+            reasons += mixture_reasons(table, self.training)
             novelty = table.novelty(self.training)
         else:
             novelty = np.full(len(prediction), PLAIN_NOVELTY, dtype=object)
+        if not issparse(X):
+            reasons += reported_reasons(estimator, X)
 
         if isinstance(self.reference, Leverage):
-            numbers = _dense(_numeric_inputs(final, inputs))
-            remoteness = self.reference(numbers)
+            numbers = as_dense(_numeric_inputs(final, inputs))
+            is_whole = np.asarray(np.isfinite(numbers).all(axis=1))
+            remoteness = self.reference(np.where(is_whole[:, None], numbers, self.reference.center))
+            remoteness[~is_whole] = np.nan
+            reasons.append(reason_where(~is_whole, "an input is missing, as in no training row"))
             reasons += self._leverage_reasons(numbers, remoteness, self.reference.h_star)
             scale = scale if has_std else np.sqrt(1 + remoteness)
         elif isinstance(self.reference, Neighbours):
@@ -141,7 +149,7 @@ def _choose_measure(estimator: Any, final: Any, numbers: Any) -> str:
     has_std = gives_std(estimator) and not is_frozen(estimator)
     is_kernel_model = has_std and not hasattr(final, "coef_")
     if numbers is not None and not is_kernel_model and numbers.shape[1] <= _MAX_LEVERAGE_COLUMNS:
-        numbers = _dense(numbers)
+        numbers = as_dense(numbers)
         # Leverage is blind to any direction that the training rows do not span.
         if np.isfinite(numbers).all() and fit_leverage(numbers).rank == _varies(numbers).sum():
             return LEVERAGE
@@ -150,7 +158,3 @@ def _choose_measure(estimator: Any, final: Any, numbers: Any) -> str:
 
 def _varies(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
     return np.ptp(numbers, axis=0) > 1e-10 * np.abs(numbers).max(axis=0)
-
-
-def _dense(numbers: Any) -> NDArray[np.float64]:
-    return numbers.toarray() if issparse(numbers) else numbers

@@ -1,6 +1,8 @@
 """Checks that compare a mixture with the training mixtures, whatever the model."""
 
+import operator
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ Reasons = NDArray[np.object_]
 # within these bounds; a condition by a twentieth of its range, or 1 % of its value if that is more.
 _FRACTION_MARGIN, _FRACTION_MARGIN_BOUNDS = 0.5, (0.01, 0.25)
 _CONDITION_MARGIN, _CONDITION_PRECISION = 0.05, 0.01
-_SIZE_FACTOR = 1.5
+_SIZE_FACTOR, _GROUP_FACTOR = 1.5, 2
 
 
 def mixture_reasons(table: MixtureTable, training: MixtureTable) -> Iterator[Reasons]:
@@ -41,12 +43,18 @@ def _foreign_compounds(table: MixtureTable, training: MixtureTable) -> dict[str,
     known = outlines(training.compounds)
     familiar = frozenset().union(*(outline.environments for outline in known))
     smallest, largest = min(o.size for o in known), max(o.size for o in known)
+    most = reduce(operator.or_, (outline.heteroatoms for outline in known))
     notes = {}
-    for smiles, (size, environments) in zip(new, outlines(new), strict=True):
+    for smiles, (size, environments, heteroatoms) in zip(new, outlines(new), strict=True):
         if foreign := sorted(environments - familiar):
             notes[smiles] = (
                 f"{smiles} is chemically foreign: no training compound has "
                 f"{some_of(foreign, limit=2, separator=', or ')}"
+            )
+        elif many := sorted(k for k, n in heteroatoms.items() if n >= _GROUP_FACTOR * most[k]):
+            notes[smiles] = (
+                f"{smiles} is chemically foreign: it has {heteroatoms[many[0]]} of {many[0]}, and "
+                f"no training compound has more than {most[many[0]]}"
             )
         elif not smallest / _SIZE_FACTOR - 1 <= size <= largest * _SIZE_FACTOR + 1:
             notes[smiles] = (
@@ -93,6 +101,10 @@ def _unusual_condition(
 ) -> Reasons:
     low, high = np.fmin.reduce(known), np.fmax.reduce(known)
     margin = _CONDITION_MARGIN * (high - low)
-    below = values < low - max(margin, _CONDITION_PRECISION * abs(low))
+    least = low - max(margin, _CONDITION_PRECISION * abs(low))
+    # Over decades of pressure, a twentieth of the range would reach down to a vacuum and beyond.
+    if low > 0 and not name.lower().startswith("temperature"):
+        least = max(least, low / 2)
+    below = (values < least) | (np.isnan(values) & ~np.isnan(known).any())
     above = values > high + max(margin, _CONDITION_PRECISION * abs(high))
     return reason_where(below | above, f"{name} is outside the training range, {low:g} to {high:g}")

@@ -16,11 +16,13 @@ from skmix.mixtures import MixtureTable
 
 Array = NDArray[np.float64]
 _NEIGHBOURS = 3
+# Each query is compared with every row that is kept, so all rows would take quadratic time.
+_MAX_ROWS = 10_000
 
 
 @dataclass(frozen=True)
 class Neighbours:
-    """The distinct training rows, with each column scaled to unit variance."""
+    """Up to 10,000 distinct training rows, with each column scaled to unit variance."""
 
     means: Array
     scales: Array
@@ -33,7 +35,9 @@ class Neighbours:
         rows = _standardise(numbers, means, scales)
         # Repeated rows would be each other's neighbours; a projection finds them in sparse X too.
         projection = rows @ np.sqrt(np.arange(2, rows.shape[1] + 2))
-        return cls(means, scales, rows[np.unique(projection.round(9), return_index=True)[1]])
+        distinct = np.unique(projection.round(9), return_index=True)[1]
+        kept = np.linspace(0, len(distinct) - 1, min(len(distinct), _MAX_ROWS)).round().astype(int)
+        return cls(means, scales, rows[distinct[kept]])
 
     def __call__(self, numbers: Any) -> Array:
         """Return each row's mean distance to its three nearest training rows."""

@@ -22,6 +22,11 @@ Indices = NDArray[np.intp]
 Folds = list[tuple[Indices, Indices]]
 Progress = Callable[[str, int, int], None]
 SPLITS = tuple(f"{name}_out" for name in SPLITTERS)
+_FAILED = "The model cannot be fitted in fold"
+
+
+class CalibrationWarning(UserWarning):
+    """The model could not be refitted in some fold, so that split calibrates nothing."""
 
 
 @dataclass
@@ -31,19 +36,21 @@ class Splits:
     folds: dict[str, Folds] = field(default_factory=dict)
     unsupported: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def failed(self) -> dict[str, str]:
+        """The splits that the data supports, and the model does not."""
+        return {k: cause for k, cause in self.unsupported.items() if cause.startswith(_FAILED)}
+
 
 def mixture_splits(table: MixtureTable, n_splits: int, random_state: Any) -> Splits:
     """Split by points, mixtures and compounds, into fewer folds where the data has too few."""
     splits = Splits()
     for name, splitter in zip(SPLITS, SPLITTERS.values(), strict=True):
         try:
-            splits.folds[name] = list(splitter(n_splits, random_state=random_state).split(table))
+            own = splitter(n_splits, random_state=random_state)
+            splits.folds[name] = own.as_many_as_possible(table)
         except SplitError as error:
-            if error.max_splits < 2:
-                splits.unsupported[name] = str(error)
-            else:
-                fewer = splitter(error.max_splits, random_state=random_state)
-                splits.folds[name] = list(fewer.split(table))
+            splits.unsupported[name] = str(error)
     return splits
 
 
@@ -66,13 +73,18 @@ def take_rows(X: Any, rows: Indices) -> Any:
     return X.tocsr()[rows] if hasattr(X, "tocsr") else _safe_indexing(X, rows)
 
 
-def fit_on_rows(estimator: Any, X: Any, y: Any, rows: Indices, params: Mapping[str, Any]) -> Any:
-    """Fit a clone on some rows; a parameter with one entry per row is cut down with them."""
-    cut = {
-        name: take_rows(value, rows) if np.shape(value)[:1] == (len(y),) else value
+def take_params(params: Mapping[str, Any], rows: Indices, n_rows: int) -> dict[str, Any]:
+    """Cut each parameter of `fit` that has one entry per row down to some rows."""
+    return {
+        name: take_rows(value, rows) if np.shape(value)[:1] == (n_rows,) else value
         for name, value in params.items()
     }
-    return clone(estimator).fit(take_rows(X, rows), take_rows(y, rows), **cut)
+
+
+def fit_on_rows(estimator: Any, X: Any, y: Any, rows: Indices, params: Mapping[str, Any]) -> Any:
+    """Fit a clone on some rows."""
+    own = take_params(params, rows, len(y))
+    return clone(estimator).fit(take_rows(X, rows), take_rows(y, rows), **own)
 
 
 def run_tasks(
@@ -105,7 +117,7 @@ def over_folds(
     unsupported = dict(splits.unsupported)
     for (name, k), result in results.items():
         if isinstance(result, str):
-            unsupported.setdefault(name, f"The model cannot be fitted in fold {k + 1}. {result}")
+            unsupported.setdefault(name, f"{_FAILED} {k + 1}. {result}")
     frames = [
         result.assign(split=name, fold=k, row=splits.folds[name][k][1])
         for (name, k), result in results.items()
@@ -120,6 +132,7 @@ def _guarded(task: Callable[..., pd.DataFrame], train: Indices, test: Indices) -
     with warnings.catch_warnings():
         # The row's reason names the compound and its descriptors instead.
         warnings.simplefilter("ignore", UndefinedDescriptorWarning)
+        warnings.simplefilter("ignore", CalibrationWarning)
         try:
             return task(train, test)
         except ValueError as error:
@@ -132,7 +145,7 @@ class CheckFold:
 
     estimator: Any
     X: Any
-    y: NDArray[np.float64]
+    y: pd.Series
     table: MixtureTable | None
     measure: str
     params: Mapping[str, Any]
@@ -142,7 +155,9 @@ class CheckFold:
         checks = Checks.fit(fitted, take_rows(self.X, train), self.measure)
         tested = None if self.table is None else self.table.take(test)
         result = checks.evaluate(fitted, take_rows(self.X, test), tested)
-        return result.assign(observed=self.y[test], unit=self._units(train, test, result))
+        return result.assign(
+            observed=self.y.to_numpy()[test], unit=self._units(train, test, result)
+        )
 
     def _units(self, train: Indices, test: Indices, result: pd.DataFrame) -> Indices:
         """Number what makes each test row new; rows of one unit err together."""

@@ -1,7 +1,7 @@
 """Standardised residuals: the other axis of the Williams plot."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from skmix.domain._calibration import Calibration
 from skmix.metrics import Leverage, standard_error, standardized_residuals, studentized_residuals
 
 Array = NDArray[np.float64]
+_ROUNDING = 1e-10
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class TrainingResiduals:
     Attributes
     ----------
     s : float
-        The residual standard deviation of a model judged by leverage; otherwise NaN.
+        The residual standard deviation of a linear model judged by leverage; otherwise NaN.
     """
 
     observed: Array
@@ -36,13 +37,14 @@ class TrainingResiduals:
         cls,
         y: Array,
         checked: pd.DataFrame,
-        reference: Any,
+        linear: Leverage | None,
         held_out: pd.DataFrame,
         calibration: Calibration,
     ) -> Self:
+        """Use the exact formula given the leverage of a `linear` model, and else `held_out`."""
         predicted = checked["prediction"].to_numpy()
-        if isinstance(reference, Leverage):
-            q, leverage = reference.rank, checked["remoteness"]
+        if linear is not None:
+            q, leverage = linear.rank, checked["remoteness"]
             standardised = studentized_residuals(y - predicted, leverage, n_features=q)
             return cls(y, predicted, standardised, standard_error(y, predicted, n_features=q))
         standardised = np.full(len(y), np.nan)
@@ -61,7 +63,10 @@ class TrainingResiduals:
         known = pd.Series(self.standardised, _keys(self.observed, self.predicted))
         known = known[~known.index.duplicated()]
         position = known.index.get_indexer(_keys(y, predicted))
-        return np.where(position >= 0, known.to_numpy()[position], result)
+        result = np.where(position >= 0, known.to_numpy()[position], result)
+        # In an exact fit, one rounding error over another would pass for an outlier.
+        rounding = _ROUNDING * np.abs(self.observed).max()
+        return np.where((self.s <= rounding) & (np.abs(y - predicted) <= rounding), 0.0, result)
 
 
 def _keys(observed: Array, predicted: Array) -> pd.Index:

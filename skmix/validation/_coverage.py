@@ -31,8 +31,9 @@ class AssessFold:
 
     model: ApplicabilityDomain
     X: Any
-    y: NDArray[np.float64]
+    y: pd.Series
+    params: dict[str, Any]
 
     def __call__(self, train: NDArray[np.intp], test: NDArray[np.intp]) -> pd.DataFrame:
-        fitted = fit_on_rows(self.model, self.X, self.y, train, {})
-        return fitted.assess(take_rows(self.X, test)).assign(observed=self.y[test])
+        fitted = fit_on_rows(self.model, self.X, self.y, train, self.params)
+        return fitted.assess(take_rows(self.X, test)).assign(observed=self.y.to_numpy()[test])

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sklearn.model_selection import check_cv
 from sklearn.utils.parallel import delayed
 
-from skmix.domain import fit_on_rows, run_tasks, take_rows
-from skmix.mixtures import check_target, is_mixture_table, parse_mixtures
+from skmix.domain import fit_on_rows, refuse_frozen, run_tasks, take_rows
+from skmix.mixtures import is_mixture_table, named_target, parse_mixtures
 
 Indices = NDArray[np.intp]
 
@@ -21,13 +21,13 @@ class PredictFold:
 
     estimator: Any
     X: Any
-    y: NDArray[np.float64]
+    y: Any
     params: dict[str, Any] = field(default_factory=dict)
 
     def __call__(self, train: Indices, test: Indices) -> pd.DataFrame:
         fitted = fit_on_rows(self.estimator, self.X, self.y, train, self.params)
         prediction = np.ravel(fitted.predict(take_rows(self.X, test)))
-        return pd.DataFrame({"prediction": prediction, "observed": self.y[test]})
+        return pd.DataFrame({"prediction": prediction, "observed": np.asarray(self.y)[test]})
 
 
 def out_of_fold_predict(
@@ -71,10 +71,13 @@ def out_of_fold_predict(
     0    1     0         1.0       2.0  known_mixture
     1    2     0         1.0       3.0   new_compound
     """
+    refuse_frozen(estimator)
     table = parse_mixtures(X, "all") if is_mixture_table(X) else None
-    y = check_target(y, np.shape(X)[0] if table is None else len(table))
+    y = named_target(y, X, np.shape(X)[0] if table is None else len(table))
     rows = np.arange(len(y))
     folds = [(rows[train], rows[test]) for train, test in check_cv(cv).split(X, y, groups)]
+    if not folds:
+        raise ValueError("cv gave no folds. A generator is used up by one call: pass a list.")
     task = PredictFold(estimator, X, y, params or {})
     results = run_tasks("Predicting", (delayed(task.__call__)(*f) for f in folds), n_jobs, None)
     frames = [

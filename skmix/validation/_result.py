@@ -124,7 +124,7 @@ class ValidationResult:
     hold_out : HoldOut or None
     rules : DataFrame or None
         GA-MLR under each mixing rule: ``n_features``, ``r2_fit``, one column of MAE per split,
-        and a ``note`` where a rule was left out.
+        and a ``note`` where a rule was left out. With pure values, the MAE is over blends.
     y_randomization : YRandomization or None
     notes : list of str
     random_state : int

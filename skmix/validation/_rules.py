@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.utils.parallel import delayed
 
@@ -16,7 +14,6 @@ from skmix.mixtures import MixtureTable
 from skmix.models import BlendingRuleRegressor, DeviationRegressor, GAMLRRegressor
 from skmix.validation._out_of_fold import PredictFold
 
-Array = NDArray[np.float64]
 _NO_PURE_VALUES = "Left out: it is fitted on the deviation from pure values, and there are none."
 
 
@@ -35,7 +32,7 @@ def gamlr_with_rule(template: GAMLRRegressor, rule: str, pure_values: Any) -> An
 def compare_mixing_rules(
     fitted: Any,
     table: MixtureTable,
-    y: Array,
+    y: pd.Series,
     pure_values: Any,
     splits: Splits,
     *,
@@ -43,7 +40,11 @@ def compare_mixing_rules(
     n_jobs: int | None,
     progress: Progress | None,
 ) -> pd.DataFrame:
-    """Cross-validate every rule on the same folds, with the model's settings if it is GA-MLR."""
+    """Cross-validate every rule on the same folds, with the model's settings if it is GA-MLR.
+
+    A deviation rule is given the value of each pure row, so with pure values every rule is scored
+    on the blends alone.
+    """
     final = unwrap(fitted)[1]
     template = (
         final if isinstance(final, GAMLRRegressor) else GAMLRRegressor(random_state=random_state)
@@ -61,7 +62,7 @@ def compare_mixing_rules(
 class _RuleStudy:
     template: GAMLRRegressor
     table: MixtureTable
-    y: Array
+    y: pd.Series
     pure_values: Any
     splits: Splits
 
@@ -75,6 +76,9 @@ class _RuleStudy:
             return {"note": f"Left out. {error}"}
         task = PredictFold(model, self.table, self.y)
         rows, kept = over_folds(rule, task, Splits(self.splits.folds), n_jobs=1)
+        is_blend = self.table.n_components > 1
+        if len(rows) and self.pure_values is not None and is_blend.any():
+            rows = rows[is_blend[rows["row"]]]
         errors = {
             split: metrics.aae(own["observed"], own["prediction"])
             for split, own in (rows.groupby("split") if len(rows) else ())

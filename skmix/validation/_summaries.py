@@ -110,7 +110,8 @@ def equation(model: ApplicabilityDomain, X: Any, y: Array) -> Equation | None:
     return Equation(final.equation_, final.intercept_, terms, statistics, by_size, baseline)
 
 
-def hold_out(description: str, rows: pd.DataFrame, y_train: Array, q2_loo: float | None) -> HoldOut:
+def hold_out(description: str, rows: pd.DataFrame, y_train: Array, fit: Equation | None) -> HoldOut:
+    q2_loo = fit.statistics["q2_loo"] if fit else None
     y, predicted = rows["observed"], rows["prediction"]
     lines, held = metrics.golbraikh_tropsha(y, predicted), reliability(rows)
     statistics = {

@@ -1,6 +1,6 @@
 """The whole study of one model on one data set."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from platform import python_version
 from typing import Any
@@ -18,19 +18,19 @@ from skmix.domain import (
     Progress,
     Splits,
     over_folds,
+    take_params,
     take_rows,
     unwrap,
 )
-from skmix.mixtures import MixtureTable, check_target, parse_mixtures
+from skmix.mixtures import MixtureTable, check_choice, check_count, named_target, parse_mixtures
 from skmix.models import GAMLRRegressor
 from skmix.splitters import hold_out_mask
-from skmix.validation import _baselines, _summaries
+from skmix.validation import _baselines, _pure_rows, _summaries
 from skmix.validation._coverage import ASSESSED, KEYS, AssessFold, assess_by_other_folds
-from skmix.validation._result import MODEL, Labels, ValidationResult
+from skmix.validation._result import MODEL, HoldOut, Labels, ValidationResult
 from skmix.validation._rules import compare_mixing_rules
-from skmix.validation._y_randomization import y_randomization
+from skmix.validation._y_randomization import SHUFFLES, YRandomization, y_randomization
 
-Array = NDArray[np.float64]
 _DEFAULT_COVERAGE = 0.9
 # Pan et al. held out a fifth of the points, and Shen et al. a quarter of the rows by compound.
 _TEST_SIZES = {"points": 0.2, "mixtures": 0.2, "compounds": 0.25}
@@ -49,6 +49,7 @@ def validate(
     shuffle: str = "rows",
     nested_coverage: bool = False,
     n_splits: int = 5,
+    params: dict[str, Any] | None = None,
     labels: Labels | None = None,
     random_state: Any = 0,
     n_jobs: int | None = None,
@@ -69,7 +70,8 @@ def validate(
         One hold-out, which nothing is fitted, selected or calibrated on: your own rows, or the
         papers' 20 % of the points or 25 % by compound.
     pure_values : dict, Series or DataFrame by SMILES, default=None
-        For the physical rule and the deviation rules; None takes them from pure rows.
+        For the physical rule and the deviation rules; pure rows supply those that it lacks. A model
+        that holds a blending rule is given them, and is fitted and scored on blends only.
     compare_rules : bool, default=False
         Also cross-validate GA-MLR under each of the twelve mixing rules.
     n_permutations : int, default=0
@@ -81,6 +83,8 @@ def validate(
         Calibrate the intervals on inner folds of each outer fold, at about 15 times the cost. By
         default each fold's intervals come from the residuals of the other folds.
     n_splits : int, default=5
+    params : dict, default=None
+        Passed to `fit`; an entry with one value per row is cut to each fold.
     labels : Labels, default=None
         The target's unit and the compounds' names, for the report.
     random_state : int, default=0
@@ -100,104 +104,145 @@ def validate(
     >>> round(result.scores.loc[("points_out", "model"), "r2"].item(), 6), list(result.unsupported)
     (1.0, ['mixtures_out', 'compounds_out'])
     """
+    check_count("n_permutations", n_permutations, 0)
+    check_choice("shuffle", shuffle, SHUFFLES)
     table = parse_mixtures(X, "all")
-    labels = labels or Labels(target=str(getattr(y, "name", None) or "y"))
-    labels = replace(labels, rows=list(labels.rows) or list(range(len(table))))
-    y = check_target(y, len(table))
-    is_test, description = _hold_out_rows(table, test, random_state)
-    notes = []
-
-    model = (
-        clone(estimator)
-        if isinstance(estimator, ApplicabilityDomain)
-        else ApplicabilityDomain(estimator)
+    labels = _completed(labels or Labels(), y, len(table))
+    data = _Rows(
+        np.arange(len(table)),
+        X,
+        table,
+        named_target(y, X, len(table)).rename(labels.target),
+        params or {},
     )
-    model.set_params(n_splits=n_splits, random_state=random_state, n_jobs=n_jobs)
-    model.set_params(coverage=model.coverage or _DEFAULT_COVERAGE)
-    pure_values = _baselines.pure_values_of(table.take(~is_test), y[~is_test], pure_values)
-    is_used = ~is_test
-    if pure_values is not None and (lifted := _baselines.with_pure_values(model, pure_values)):
-        model, is_used = lifted, is_used & (table.n_components > 1)
-        notes.append("The model is given pure values, so only blends are fitted and scored.")
+    model = _in_domain(estimator, n_splits=n_splits, random_state=random_state, n_jobs=n_jobs)
+    has_rule = bool(_pure_rows.blending_rules(model))
+    is_scored = table.n_components > 1 if has_rule else np.ones(len(table), dtype=bool)
+    is_test, description = _hold_out_rows(table, is_scored, test, random_state)
+    model = _pure_rows.with_pure_values(model, table, data.y, pure_values, is_test)
+    pure_values = _pure_rows.pure_values_of(table.take(~is_test), data.y[~is_test], pure_values)
 
-    used = np.flatnonzero(is_used)
-    X_used, own, target = (
-        take_rows(X, used),
-        table.take(used),
-        pd.Series(y[used], name=labels.target),
+    training = data.take(is_scored & ~is_test)
+    rows, splits = _cross_validate(model, training, nested_coverage, progress)
+    baselines, notes = _baselines.all_baselines(
+        rows, training.table, training.y, pure_values, splits
     )
-    held_out = model.fit_held_out(X_used, target, progress)
-    splits = held_out.splits
-    if nested_coverage and splits.folds:
-        task = AssessFold(clone(model).set_params(n_jobs=1), X_used, y[used])
-        rows, splits = over_folds("Nesting the intervals", task, splits, n_jobs, progress)
-        rows = rows[KEYS + ASSESSED]
-    else:
-        rows = assess_by_other_folds(model, held_out.rows)
-
-    predictors = {MODEL: rows} | _baselines.all_baselines(
-        rows, own, y[used], labels.target, pure_values, splits
-    )
-    rules = None
+    run = {"random_state": random_state, "n_jobs": n_jobs, "progress": progress}
+    rules = chance = hold_out = None
     if compare_rules:
         rules = compare_mixing_rules(
-            model.estimator_, own, y[used], pure_values, splits,
-            random_state=random_state, n_jobs=n_jobs, progress=progress,
-        )  # fmt: skip
-    chance = None
+            model.estimator_, training.table, training.y, pure_values, splits, **run
+        )
     if n_permutations:
-        procedure, cv = _randomised_procedure(model, splits)
-        chance = y_randomization(
-            procedure, X_used, y[used], n_permutations=n_permutations, shuffle=shuffle, cv=cv,
-            random_state=random_state, n_jobs=n_jobs, progress=progress,
-        )  # fmt: skip
-
-    equation = _summaries.equation(model, X_used, y[used])
-    hold_out = None
+        chance = _test_of_chance(
+            model, training, splits, n_permutations=n_permutations, shuffle=shuffle, **run
+        )
+    equation = _summaries.equation(model, training.X, training.y.to_numpy())
     if is_test.any():
-        tested = _assess(model, X, y, np.flatnonzero(is_test))
-        q2_loo = equation.statistics["q2_loo"] if equation else None
-        hold_out = _summaries.hold_out(description, tested, y[used], q2_loo)
-        notes.append(f"Nothing was fitted on the {counted(len(tested), 'row')} of the hold-out.")
+        tested = data.take(is_scored & is_test).assessed_by(model)
+        hold_out = _summaries.hold_out(description, tested, training.y.to_numpy(), equation)
     return ValidationResult(
         model=model,
         table=table,
-        y=y,
+        y=data.y.to_numpy(copy=True),
         labels=labels,
-        scores=_summaries.scores(predictors),
+        scores=_summaries.scores({MODEL: rows} | baselines),
         n_folds={name: len(folds) for name, folds in splits.folds.items()},
         unsupported=splits.unsupported,
         predictions=rows.assign(
-            row=used[rows["row"]], training_mean=predictors[_baselines.MEAN].get("prediction")
+            row=training.positions[rows["row"]],
+            training_mean=baselines[_baselines.MEAN].get("prediction"),
         ),
         by_split=_summaries.reliability_by(rows, "split", SPLITS),
         by_novelty=_summaries.reliability_by(rows, "novelty", KIND_IN_WORDS),
-        by_compound=_summaries.by_compound(rows, own, splits),
+        by_compound=_summaries.by_compound(rows, training.table, splits),
         nested_coverage=nested_coverage,
-        fitted=_assess(model, X, y, used),
+        fitted=training.assessed_by(model),
         equation=equation,
         law=getattr(unwrap(model.estimator_)[1], "law_", ""),
         hold_out=hold_out,
         rules=rules,
         y_randomization=chance,
-        notes=notes + _filled_descriptor_notes(rows),
+        notes=_scope_notes(has_rule, hold_out) + notes + _filled_descriptor_notes(rows),
         random_state=random_state,
         versions={"python": python_version()} | {name: version(name) for name in _LIBRARIES},
     )
 
 
-def _hold_out_rows(table: MixtureTable, test: Any, random_state: Any) -> tuple[Any, str]:
+@dataclass(frozen=True)
+class _Rows:
+    """Some rows of the data: their positions in X, and each input cut down to them."""
+
+    positions: NDArray[np.intp]
+    X: Any
+    table: MixtureTable
+    y: pd.Series
+    params: dict[str, Any]
+
+    def take(self, mask: NDArray[np.bool_]) -> "_Rows":
+        rows = np.flatnonzero(mask)
+        parts = (take_rows(part, rows) for part in (self.positions, self.X, self.table, self.y))
+        positions, X, table, y = parts
+        return _Rows(positions, X, table, y, take_params(self.params, rows, len(mask)))
+
+    def assessed_by(self, model: ApplicabilityDomain) -> pd.DataFrame:
+        assessed = model.assess(self.X, self.y).reset_index(drop=True)
+        return pd.DataFrame({"row": self.positions, "observed": self.y.to_numpy()}).join(assessed)
+
+
+def _completed(labels: Labels, y: Any, n_rows: int) -> Labels:
+    name = getattr(y, "name", None)
+    target = str(name) if name and labels.target == Labels.target else labels.target
+    return replace(labels, target=target, rows=list(labels.rows) or list(range(n_rows)))
+
+
+def _in_domain(estimator: Any, **options: Any) -> ApplicabilityDomain:
+    is_wrapped = isinstance(estimator, ApplicabilityDomain)
+    model = clone(estimator) if is_wrapped else ApplicabilityDomain(estimator)
+    coverage = _DEFAULT_COVERAGE if model.coverage is None else model.coverage
+    return model.set_params(coverage=coverage, **options)
+
+
+def _hold_out_rows(
+    table: MixtureTable, is_scored: NDArray[np.bool_], test: Any, random_state: Any
+) -> tuple[NDArray[np.bool_], str]:
+    if not is_scored.any():
+        raise ValueError("A blending rule is scored on blends, but every row of X is pure.")
+    is_test = np.zeros(len(table), dtype=bool)
     if test is None:
-        return np.zeros(len(table), dtype=bool), ""
+        return is_test, ""
     if isinstance(test, str):
-        is_test = hold_out_mask(table, test, _TEST_SIZES.get(test, 0.2), random_state)
-        return is_test, f"{100 * is_test.mean():.0f} % of the rows, held out by {test}"
+        share = _TEST_SIZES[check_choice("test", test, _TEST_SIZES)]
+        is_test[is_scored] = hold_out_mask(table.take(is_scored), test, share, random_state)
+        return is_test, f"{100 * is_test[is_scored].mean():.0f} % of the rows, held out by {test}"
     is_test = np.asarray(test)
     if is_test.dtype != bool or is_test.shape != (len(table),):
         raise ValueError(f"test must be a mask of {len(table):,} booleans, one for each row of X.")
-    if is_test.all() or not is_test.any():
-        raise ValueError("test must mark some rows as the hold-out, and leave some to train on.")
+    if is_test[is_scored].all() or not is_test[is_scored].any():
+        rows = "rows" if is_scored.all() else "blends"
+        raise ValueError(f"test must mark some {rows} as the hold-out, and leave some to train on.")
     return is_test, "the rows marked as the test set"
+
+
+def _cross_validate(
+    model: ApplicabilityDomain, data: _Rows, nested: bool, progress: Progress | None
+) -> tuple[pd.DataFrame, Splits]:
+    """Fit `model`, and assess each out-of-fold row with intervals that it did not calibrate."""
+    held_out = model.fit_held_out(data.X, data.y, progress, **data.params)
+    if not (nested and held_out.splits.folds):
+        return assess_by_other_folds(model, held_out.rows), held_out.splits
+    task = AssessFold(clone(model).set_params(n_jobs=1), data.X, data.y, data.params)
+    rows, splits = over_folds(
+        "Nesting the intervals", task, held_out.splits, model.n_jobs, progress
+    )
+    return rows[KEYS + ASSESSED] if len(rows) else assess_by_other_folds(model, rows), splits
+
+
+def _test_of_chance(
+    model: ApplicabilityDomain, data: _Rows, splits: Splits, **options: Any
+) -> YRandomization:
+    procedure, cv = _randomised_procedure(model, splits)
+    return y_randomization(procedure, data.X, data.y, cv=cv, params=data.params, **options)
 
 
 def _randomised_procedure(model: ApplicabilityDomain, splits: Splits) -> tuple[Any, Any]:
@@ -210,9 +255,15 @@ def _randomised_procedure(model: ApplicabilityDomain, splits: Splits) -> tuple[A
     return model.estimator, next(iter(splits.folds.values()), None)
 
 
-def _assess(model: ApplicabilityDomain, X: Any, y: Array, rows: NDArray[np.intp]) -> pd.DataFrame:
-    assessed = model.assess(take_rows(X, rows), y[rows]).reset_index(drop=True)
-    return pd.DataFrame({"row": rows, "observed": y[rows]}).join(assessed)
+def _scope_notes(has_rule: bool, hold_out: HoldOut | None) -> list[str]:
+    notes = []
+    if has_rule:
+        notes.append("The model is given pure values, so only blends are fitted and scored.")
+    if hold_out is not None:
+        notes.append(
+            f"Nothing was fitted on the {counted(len(hold_out.rows), 'row')} of the hold-out."
+        )
+    return notes
 
 
 def _filled_descriptor_notes(rows: pd.DataFrame) -> list[str]:

@@ -1,18 +1,27 @@
 """How well does the same procedure fit data in which structure and property are unrelated?"""
 
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.metrics import r2_score
+from sklearn.model_selection import check_cv
 from sklearn.utils.parallel import delayed
 
-from skmix.domain import Progress, run_tasks
+from skmix.domain import Progress, refuse_frozen, run_tasks
 from skmix.metrics import crp2
-from skmix.mixtures import MixtureTable, check_target, is_mixture_table, parse_mixtures
+from skmix.mixtures import (
+    MixtureTable,
+    check_choice,
+    check_count,
+    has_slot_names,
+    is_mixture_table,
+    named_target,
+    parse_mixtures,
+)
 from skmix.validation._out_of_fold import out_of_fold_predict
 
 Array = NDArray[np.float64]
@@ -72,6 +81,7 @@ def y_randomization(
     n_permutations: int = 100,
     shuffle: str = "rows",
     cv: Any = None,
+    params: dict[str, Any] | None = None,
     random_state: Any = None,
     n_jobs: int | None = None,
     progress: Progress | None = None,
@@ -90,6 +100,8 @@ def y_randomization(
         wrong molecules can still tell a few compounds apart.
     cv : splitter, default=None
         None scores the fit, as the papers do. Give folds for a model that can fit anything.
+    params : dict, default=None
+        Passed to `fit`, such as the groups of a selector.
     random_state : int, default=None
     n_jobs : int, default=None
     progress : callable, default=None
@@ -102,33 +114,44 @@ def y_randomization(
     >>> y_randomization(LinearRegression(), X, y, n_permutations=19, random_state=0).p_value
     0.05
     """
-    if shuffle not in SHUFFLES:
-        raise ValueError(f"shuffle must be one of {SHUFFLES}, got {shuffle!r}.")
-    if not isinstance(n_permutations, Integral) or n_permutations < 1:
-        raise ValueError(f"n_permutations must be a positive integer, got {n_permutations!r}.")
+    check_choice("shuffle", shuffle, SHUFFLES)
+    check_count("n_permutations", n_permutations, 1)
+    refuse_frozen(estimator)
     table = parse_mixtures(X, "all") if is_mixture_table(X) or shuffle != "rows" else None
-    y = check_target(y, np.shape(X)[0] if table is None else len(table))
+    y = named_target(y, X, np.shape(X)[0] if table is None else len(table))
     if table is not None and shuffle == "mixtures" and not table.mixture_ids.any():
         raise ValueError("The data has one mixture, so none can be swapped. Use shuffle='rows'.")
     seeds = np.random.default_rng(random_state).integers(2**63, size=n_permutations).tolist()
-    runs = (delayed(_run)(estimator, X, y, cv, shuffle, seed) for seed in [None, *seeds])
+    procedure = _Procedure(estimator, None if cv is None else check_cv(cv), params or {})
+    runs = (delayed(_run)(procedure, X, y, shuffle, seed) for seed in [None, *seeds])
     score, *null_scores = run_tasks("Y-randomising", runs, n_jobs, progress)
     return YRandomization(score, np.array(null_scores), shuffle, cv is not None)
 
 
-def _run(estimator: Any, X: Any, y: Array, cv: Any, shuffle: str, seed: int | None) -> float:
-    if seed is not None:
-        rng = np.random.default_rng(seed)
-        if shuffle == "rows":
-            y = rng.permutation(y)
-        elif shuffle == "mixtures":
-            y = _swap_series(parse_mixtures(X, "all"), y, rng)
-        else:
-            X = _swap_compounds(X, rng)
-    if cv is None:
-        return float(r2_score(y, clone(estimator).fit(X, y).predict(X)))
-    held_out = out_of_fold_predict(estimator, X, y, cv=cv, n_jobs=1)
-    return float(r2_score(held_out["observed"], held_out["prediction"]))
+@dataclass(frozen=True)
+class _Procedure:
+    estimator: Any
+    cv: Any
+    params: dict[str, Any]
+
+    def score(self, X: Any, y: pd.Series) -> float:
+        if self.cv is None:
+            return float(r2_score(y, clone(self.estimator).fit(X, y, **self.params).predict(X)))
+        rows = out_of_fold_predict(self.estimator, X, y, cv=self.cv, params=self.params, n_jobs=1)
+        return float(r2_score(rows["observed"], rows["prediction"]))
+
+
+def _run(procedure: _Procedure, X: Any, y: pd.Series, shuffle: str, seed: int | None) -> float:
+    if seed is None:
+        return procedure.score(X, y)
+    rng, values = np.random.default_rng(seed), y.to_numpy()
+    if shuffle == "compounds":
+        return procedure.score(_swap_compounds(X, rng), y)
+    if shuffle == "mixtures":
+        values = _swap_series(parse_mixtures(X, "all"), values, rng)
+    else:
+        values = rng.permutation(values)
+    return procedure.score(X, pd.Series(values, y.index, name=y.name))
 
 
 def _swap_series(table: MixtureTable, y: Array, rng: np.random.Generator) -> Array:
@@ -148,4 +171,4 @@ def _swap_series(table: MixtureTable, y: Array, rng: np.random.Generator) -> Arr
 def _swap_compounds(X: Any, rng: np.random.Generator) -> Any:
     table = parse_mixtures(X, "all")
     frame = replace(table, compounds=rng.permutation(table.compounds)).to_frame()
-    return frame if hasattr(X, "columns") else frame.to_numpy(dtype=object)
+    return frame if has_slot_names(X) else frame.to_numpy(dtype=object)

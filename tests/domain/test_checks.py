@@ -186,3 +186,38 @@ def test_slot_order_and_spelling_change_no_assessment(solvent_model, rows, seed)
     pd.testing.assert_frame_equal(
         solvent_model.assess(as_frame(rows)), solvent_model.assess(rewritten(rows, seed))
     )
+
+
+@pytest.mark.parametrize(
+    ("stranger", "cause"),
+    [
+        ("CC(=O)O", "O bonded as -C(=O) -H"),  # each of its atoms is in an alcohol or the ester
+        ("CCOCC", "O bonded as -C"),
+        ("OCCO", "it has 2 of O bonded as -C -H"),
+    ],
+)
+def test_a_new_function_made_of_known_atoms_is_foreign(solvent_model, stranger, cause):
+    row = solvent_model.assess([[stranger, "CCO", 0.5, 0.5]]).iloc[0]
+    assert "chemically foreign" in row.reason
+    assert cause in row.reason
+
+
+@pytest.mark.parametrize(
+    ("known", "stranger", "homologue"),
+    [
+        (["C1CCOC1", "C1CCOCC1", "C1CCCC1"], "C1CO1", "CC1CCOC1"),
+        (["C=C", "C=CC", "C=CC=C"], "C=C=C", "CC=CC"),
+    ],
+    ids=["ethylene oxide", "allene"],
+)
+def test_strained_rings_and_cumulated_bonds_are_foreign(known, stranger, homologue):
+    rows = [[smiles, known[0], 0.5, 0.5] for smiles in (stranger, homologue)]
+    X = blends([*known, "CCCC"])
+    reasons = fitted(ridge(), X).assess(rows)["reason"]
+    assert ["foreign" in reason for reason in reasons] == [True, False]
+
+
+def test_a_range_of_decades_does_not_reach_down_to_a_vacuum():
+    X = blends().assign(pressure_kPa=np.geomspace(100, 100_000, 45))
+    rows = X.iloc[[0, 0, 0]].assign(pressure_kPa=[90, 1, -100])
+    assert fitted(GAMLRRegressor(), X).in_domain(rows).tolist() == [True, False, False]

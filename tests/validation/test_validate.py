@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.dummy import DummyRegressor
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
@@ -14,8 +16,10 @@ from skmix import (
     BlendingRuleRegressor,
     CompoundsOut,
     GAMLRRegressor,
+    GeneticSelector,
     MixingRuleTransformer,
     MixturesOut,
+    mixture_groups,
     out_of_fold_predict,
     validate,
 )
@@ -158,3 +162,47 @@ def test_a_model_that_memorises_gains_nothing_out_of_fold():
     assert memory.fit(X, noise).score(X, noise) == 1
     rows = out_of_fold_predict(memory, X, noise, cv=MixturesOut())
     assert np.mean((rows["prediction"] - rows["observed"]) ** 2) > noise.var()
+
+
+def test_a_selectors_groups_are_cut_to_the_hold_out_and_to_each_fold():
+    selector = GeneticSelector(cv="mixtures", random_state=0)
+    pipe = make_pipeline(MIXER, selector, LinearRegression())
+    params = {"geneticselector__groups": mixture_groups(X)}
+    result = validate(pipe, X, Y, params=params, test="points", n_permutations=2, n_splits=3)
+    assert not result.unsupported
+    assert result.hold_out.statistics["rmse"] == pytest.approx(0.05, rel=0.5)
+
+
+@pytest.mark.parametrize(
+    "option", [{"shuffle": "x"}, {"n_permutations": -1}, {"test": "rows"}, {"n_splits": 1}]
+)
+def test_a_bad_option_is_refused_before_anything_is_fitted(option):
+    with pytest.raises(ValueError, match=f"^{next(iter(option))} must be"):
+        validate(GAMLRRegressor(n_features_to_select=999), X, Y, **option)
+
+
+def test_a_frozen_model_has_no_out_of_fold_predictions():
+    frozen = FrozenEstimator(GAMLRRegressor(MIXER).fit(X, Y))
+    with pytest.raises(ValueError, match="FrozenEstimator"):
+        out_of_fold_predict(frozen, X, Y, cv=MixturesOut())
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda X: X.set_axis([7] * len(X)),
+        lambda X: X.convert_dtypes(),
+        lambda X: X.astype("category"),
+        lambda X: X.set_axis(range(5), axis=1),
+        lambda X: pl.DataFrame(X.to_dict("list")),
+        lambda X: X.to_numpy().tolist(),
+    ],
+    ids=["repeated index", "nullable", "categorical", "unnamed", "polars", "list"],
+)
+def test_every_container_gives_the_same_study(convert):
+    table = X.assign(temperature=290.0 + np.arange(len(X)) % 7)
+    options = {"n_splits": 2, "test": "mixtures", "n_permutations": 1, "shuffle": "compounds"}
+    pipe = make_pipeline(MIXER, LinearRegression())
+    expected, result = (validate(pipe, own, Y, **options) for own in (table, convert(table)))
+    assert_allclose(result.predictions["upper"], expected.predictions["upper"])
+    assert_allclose(result.y_randomization.null_scores, expected.y_randomization.null_scores)

@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 
 from skmix import (
@@ -77,3 +79,16 @@ def test_one_seed_gives_one_result_at_any_number_of_workers():
 def test_one_mixture_cannot_be_swapped():
     with pytest.raises(ValueError, match="one mixture"):
         y_randomization(line("cent"), blends(SOLVENTS[:2]), [1, 2, 3], shuffle="mixtures")
+
+
+def test_a_frozen_model_is_refused_as_it_would_always_pass():
+    X, y = np.eye(6), np.arange(6)
+    with pytest.raises(ValueError, match="FrozenEstimator"):
+        y_randomization(FrozenEstimator(LinearRegression().fit(X, y)), X, y)
+
+
+def test_a_generator_of_folds_serves_every_run():
+    X, y = np.arange(12.0)[:, None], np.arange(12)
+    folds = KFold(3).split(X)
+    result = y_randomization(LinearRegression(), X, y, cv=folds, n_permutations=9, random_state=0)
+    assert result.p_value == 0.1
