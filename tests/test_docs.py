@@ -13,7 +13,7 @@ from skmix.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(
-    r'^```(python|console|csv)(?: title="(.+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL
+    r'^```(python|console|csv)(?: title="([^"]+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL
 )
 PAGES = [
     page
