@@ -36,7 +36,7 @@ class Checks:
     training : MixtureTable or None
         None for plain numeric X.
     constants : ndarray
-        For plain numeric X, the value of each model input that never varied; otherwise NaN.
+        For plain numeric X of up to 50 inputs, the value of each that never varied; else NaN.
     """
 
     measure: str
@@ -57,7 +57,7 @@ class Checks:
         elif measure == DISTANCE:
             reference = Neighbours.fit(bulk_features(training) if numbers is None else numbers)
         constants = np.empty(0)
-        if training is None and measure == LEVERAGE:
+        if training is None and numbers is not None and numbers.shape[1] <= _MAX_LEVERAGE_COLUMNS:
             constants = np.where(_varies(as_dense(numbers)), np.nan, as_dense(numbers[:1])[0])
         return cls(measure, reference, training, constants)
 
@@ -87,7 +87,10 @@ class Checks:
             remoteness = self.reference(np.where(is_whole[:, None], numbers, self.reference.center))
             remoteness[~is_whole] = np.nan
             reasons.append(reason_where(~is_whole, "an input is missing, as in no training row"))
-            reasons += self._leverage_reasons(numbers, remoteness, self.reference.h_star)
+            h_star = self.reference.h_star
+            reasons.append(
+                reason_where(remoteness > h_star, f"its leverage is above h* = {h_star:.3g}")
+            )
             scale = scale if has_std else np.sqrt(1 + remoteness)
         elif isinstance(self.reference, Neighbours):
             numbers = _numeric_inputs(final, inputs)
@@ -95,6 +98,8 @@ class Checks:
             scale = scale if has_std else np.ones(len(prediction))
         else:
             remoteness = scale
+        if not np.isnan(self.constants).all():
+            reasons += self._changed_constants(as_dense(_numeric_inputs(final, inputs)))
         return pd.DataFrame(
             {
                 "prediction": prediction,
@@ -105,19 +110,14 @@ class Checks:
             }
         )
 
-    def _leverage_reasons(
-        self, numbers: NDArray[np.float64], leverage: NDArray[np.float64], h_star: float
-    ) -> list[Reasons]:
+    def _changed_constants(self, numbers: NDArray[np.float64]) -> list[Reasons]:
         return [
-            reason_where(leverage > h_star, f"its leverage is above h* = {h_star:.3g}"),
-            *(
-                reason_where(
-                    ~np.isclose(numbers[:, column], value, rtol=1e-6, atol=0),
-                    f"input {column} was {value:g} in every training row",
-                )
-                for column, value in enumerate(self.constants)
-                if not np.isnan(value)
-            ),
+            reason_where(
+                ~np.isclose(numbers[:, column], value, rtol=1e-6, atol=0),
+                f"input {column} was {value:g} in every training row",
+            )
+            for column, value in enumerate(self.constants)
+            if not np.isnan(value)
         ]
 
 
@@ -157,4 +157,4 @@ def _choose_measure(estimator: Any, final: Any, numbers: Any) -> str:
 
 
 def _varies(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
-    return np.ptp(numbers, axis=0) > 1e-10 * np.abs(numbers).max(axis=0)
+    return ~(np.ptp(numbers, axis=0) <= 1e-10 * np.abs(numbers).max(axis=0))

@@ -79,6 +79,7 @@ def _read_slots(
 ) -> tuple[NDArray[np.object_], csr_array]:
     n_rows = len(columns["smiles_1"])
     positions: dict[str, int] = {}
+    by_spelling: dict[Any, int] = {}
     entries, total = [], np.zeros(n_rows)
     for k in range(1, n_slots + 1):
         codes, texts = pd.factorize(columns[f"smiles_{k}"])
@@ -88,12 +89,14 @@ def _read_slots(
         total += x
         rows = np.flatnonzero(x)
         slot_positions = np.zeros(len(texts), dtype=np.int32)
-        for code in pd.unique(codes[rows]):
-            try:
-                smiles = canonical_smiles(texts[code])
-            except ValueError as error:
-                _refuse(columns, f"smiles_{k}", (codes == code) & (x > 0), str(error), quote=False)
-            slot_positions[code] = positions.setdefault(smiles, len(positions))
+        for code in pd.unique(codes[rows]).tolist():
+            if (text := texts[code]) not in by_spelling:
+                try:
+                    by_spelling[text] = positions.setdefault(canonical_smiles(text), len(positions))
+                except ValueError as error:
+                    faulty = (codes == code) & (x > 0)
+                    _refuse(columns, f"smiles_{k}", faulty, str(error), quote=False)
+            slot_positions[code] = by_spelling[text]
         entries.append((x[rows], rows.astype(np.int32), slot_positions[codes[rows]]))
     _check_totals(columns, n_slots, total)
 

@@ -89,4 +89,5 @@ def _customary_rule(y: pd.Series) -> str:
 
 
 def _cross_validate(estimator: Any, X: Any, y: pd.Series, splits: Splits) -> pd.DataFrame:
-    return over_folds("Baselines", PredictFold(estimator, X, y), splits, n_jobs=1)[0]
+    with np.errstate(invalid="ignore"):  # RidgeCV divides 0 by 0 when it is fitted on one row
+        return over_folds("Baselines", PredictFold(estimator, X, y), splits, n_jobs=1)[0]

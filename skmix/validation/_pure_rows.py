@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 
+from skmix.domain import unwrap
 from skmix.mixtures import MixtureTable
 from skmix.models import BlendingRuleRegressor
 
@@ -35,3 +36,16 @@ def with_pure_values(
             if not (found := rule.gather_pure_values(table.take(rows), y.iloc[rows])).empty:
                 rule.set_params(pure_values=found)
     return result
+
+
+def knows_pure_values(fitted: Any) -> bool:
+    """Tell whether a model found the target's own pure values among its descriptors."""
+    return getattr(unwrap(fitted)[1], "pure_value_column_", None) is not None
+
+
+def blends_of(rows: pd.DataFrame, table: MixtureTable) -> pd.DataFrame:
+    """Keep the out-of-fold rows that are blends, unless the table has none."""
+    is_blend = table.n_components > 1
+    if not (len(rows) and is_blend.any()):
+        return rows
+    return rows[is_blend[rows["row"]]].reset_index(drop=True)

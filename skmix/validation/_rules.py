@@ -13,6 +13,7 @@ from skmix.features import DEVIATION_RULES, MIXING_RULES, MixingRuleTransformer
 from skmix.mixtures import MixtureTable
 from skmix.models import BlendingRuleRegressor, DeviationRegressor, GAMLRRegressor
 from skmix.validation._out_of_fold import PredictFold
+from skmix.validation._pure_rows import blends_of
 
 _NO_PURE_VALUES = "Left out: it is fitted on the deviation from pure values, and there are none."
 
@@ -76,9 +77,8 @@ class _RuleStudy:
             return {"note": f"Left out. {error}"}
         task = PredictFold(model, self.table, self.y)
         rows, kept = over_folds(rule, task, Splits(self.splits.folds), n_jobs=1)
-        is_blend = self.table.n_components > 1
-        if len(rows) and self.pure_values is not None and is_blend.any():
-            rows = rows[is_blend[rows["row"]]]
+        if self.pure_values is not None:
+            rows = blends_of(rows, self.table)
         errors = {
             split: metrics.aae(own["observed"], own["prediction"])
             for split, own in (rows.groupby("split") if len(rows) else ())

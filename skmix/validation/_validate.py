@@ -27,7 +27,7 @@ from skmix.models import GAMLRRegressor
 from skmix.splitters import hold_out_mask
 from skmix.validation import _baselines, _pure_rows, _summaries
 from skmix.validation._coverage import ASSESSED, KEYS, AssessFold, assess_by_other_folds
-from skmix.validation._result import MODEL, HoldOut, Labels, ValidationResult
+from skmix.validation._result import MODEL, Labels, ValidationResult
 from skmix.validation._rules import compare_mixing_rules
 from skmix.validation._y_randomization import SHUFFLES, YRandomization, y_randomization
 
@@ -108,13 +108,8 @@ def validate(
     check_choice("shuffle", shuffle, SHUFFLES)
     table = parse_mixtures(X, "all")
     labels = _completed(labels or Labels(), y, len(table))
-    data = _Rows(
-        np.arange(len(table)),
-        X,
-        table,
-        named_target(y, X, len(table)).rename(labels.target),
-        params or {},
-    )
+    target = named_target(y, X, len(table)).rename(labels.target)
+    data = _Rows(np.arange(len(table)), X, table, target, params or {})
     model = _in_domain(estimator, n_splits=n_splits, random_state=random_state, n_jobs=n_jobs)
     has_rule = bool(_pure_rows.blending_rules(model))
     is_scored = table.n_components > 1 if has_rule else np.ones(len(table), dtype=bool)
@@ -127,6 +122,13 @@ def validate(
     baselines, notes = _baselines.all_baselines(
         rows, training.table, training.y, pure_values, splits
     )
+    if has_rule:
+        notes.insert(0, "The model is given pure values, so only blends are fitted and scored.")
+    elif _pure_rows.knows_pure_values(model.estimator_) and table.n_components.max() > 1:
+        notes.insert(0, "The model is given pure values, so only blends are scored.")
+        is_scored = table.n_components > 1
+        rows = _pure_rows.blends_of(rows, training.table)
+        baselines = {k: _pure_rows.blends_of(own, training.table) for k, own in baselines.items()}
     run = {"random_state": random_state, "n_jobs": n_jobs, "progress": progress}
     rules = chance = hold_out = None
     if compare_rules:
@@ -138,9 +140,10 @@ def validate(
             model, training, splits, n_permutations=n_permutations, shuffle=shuffle, **run
         )
     equation = _summaries.equation(model, training.X, training.y.to_numpy())
-    if is_test.any():
+    if (is_scored & is_test).any():
         tested = data.take(is_scored & is_test).assessed_by(model)
         hold_out = _summaries.hold_out(description, tested, training.y.to_numpy(), equation)
+        notes.append(f"Nothing was fitted on the {counted(len(tested), 'row')} of the hold-out.")
     return ValidationResult(
         model=model,
         table=table,
@@ -163,7 +166,7 @@ def validate(
         hold_out=hold_out,
         rules=rules,
         y_randomization=chance,
-        notes=_scope_notes(has_rule, hold_out) + notes + _filled_descriptor_notes(rows),
+        notes=notes + _filled_descriptor_notes(rows),
         random_state=random_state,
         versions={"python": python_version()} | {name: version(name) for name in _LIBRARIES},
     )
@@ -253,17 +256,6 @@ def _randomised_procedure(model: ApplicabilityDomain, splits: Splits) -> tuple[A
     if isinstance(unwrap(fitted)[1], GAMLRRegressor):
         return model.estimator, None
     return model.estimator, next(iter(splits.folds.values()), None)
-
-
-def _scope_notes(has_rule: bool, hold_out: HoldOut | None) -> list[str]:
-    notes = []
-    if has_rule:
-        notes.append("The model is given pure values, so only blends are fitted and scored.")
-    if hold_out is not None:
-        notes.append(
-            f"Nothing was fitted on the {counted(len(hold_out.rows), 'row')} of the hold-out."
-        )
-    return notes
 
 
 def _filled_descriptor_notes(rows: pd.DataFrame) -> list[str]:

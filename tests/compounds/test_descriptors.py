@@ -122,3 +122,9 @@ def test_workers_give_the_serial_result(smiles):
     serial = CompoundDescriptors().fit_transform(smiles)
     clear_cache()
     assert_array_equal(CompoundDescriptors(n_jobs=2).fit_transform(smiles), serial)
+
+
+def test_one_row_with_four_workers_gives_the_serial_result():
+    serial = CompoundDescriptors().fit_transform(["CCO"])
+    clear_cache()
+    assert_array_equal(CompoundDescriptors(n_jobs=4).fit_transform(["CCO"]), serial)

@@ -79,10 +79,12 @@ def test_standardised_residuals_of_training_and_new_rows():
     assert new["outlier"].tolist() == [False, True]
 
 
-def test_an_input_that_never_varied_is_checked_too():
-    X = np.column_stack([np.arange(9.0), np.full(9, 2.0)])
+@pytest.mark.parametrize("copies", [1, 2], ids=["leverage", "distance"])
+def test_an_input_that_never_varied_is_checked_too(copies):
+    X = np.column_stack([*[np.arange(9.0)] * copies, np.full(9, 0.002)])
     model = ApplicabilityDomain(LinearRegression()).fit(X, X[:, 0] ** 2)
-    assert model.in_domain([[4, 2], [4, 7]]).tolist() == [True, False]
+    rows = [[4] * copies + [value] for value in (0.002, 0.007)]
+    assert model.in_domain(rows).tolist() == [True, False]
 
 
 def test_repeated_training_rows_leave_a_usable_distance_limit():

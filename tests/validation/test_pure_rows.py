@@ -8,6 +8,7 @@ from skmix import (
     BlendingRuleRegressor,
     GAMLRRegressor,
     MixingRuleTransformer,
+    MixtureRegressor,
     MixturesOut,
     out_of_fold_predict,
     validate,
@@ -66,3 +67,10 @@ def test_mixing_rules_are_compared_on_blends_when_some_are_given_the_pure_rows()
     rows = result.predictions.query("split == 'points_out'")
     errors = (rows["observed"] - rows["prediction"]).abs()[IS_BLEND[rows["row"]]]
     assert result.rules.loc["fmol_sum", "points_out"] == pytest.approx(errors.mean())
+
+
+def test_pure_rows_are_not_scored_when_their_values_are_a_descriptor():
+    result = validate(MixtureRegressor(descriptors=PURE[["size"]]), X, Y, n_splits=3)
+    assert IS_BLEND[result.predictions["row"]].all()
+    assert (result.scores.loc["points_out", "n"] == IS_BLEND.sum()).all()
+    assert result.predictions["training_mean"].notna().all()
