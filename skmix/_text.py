@@ -1,6 +1,9 @@
 """Wording that messages share."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
+
+_SUBJECT = re.compile(r"(?<!\S)\S+(?= (?:is|has) )")
 
 
 def some_of(items: Iterable[object], *, limit: int = 5, separator: str = ", ") -> str:
@@ -21,3 +24,16 @@ def counted(number: int, noun: str) -> str:
     ('1 row', '1,200 rows')
     """
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def labelled(smiles: str, names: Mapping[str, str]) -> str:
+    return smiles if names.get(smiles, smiles) == smiles else f"{names[smiles]} ({smiles})"
+
+
+def with_names(sentence: str, names: Mapping[str, str]) -> str:
+    """Name the compounds that a reason speaks of.
+
+    >>> with_names("O is foreign: no compound has O bonded as -H", {"O": "water"})
+    'water (O) is foreign: no compound has O bonded as -H'
+    """
+    return _SUBJECT.sub(lambda subject: labelled(subject[0], names), sentence)

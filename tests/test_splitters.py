@@ -119,7 +119,7 @@ def test_spellings_of_one_mixture_leave_together():
     ("splitter", "X", "message"),
     [
         (PointsOut(), blends(["C", "O"]), "3 distinct compositions. Use n_splits=3"),
-        (MixturesOut(), blends(["C", "O"]), "1 distinct mixture. Not even 2"),
+        (MixturesOut(), blends(["C", "O"]), "any folds: the data has 1 distinct mixture"),
         (CompoundsOut(), blends(["C", "O"]), "over half the rows"),
         (CompoundsOut(), blends(ALCOHOLS[:4]), "Use n_splits=4"),
         (MixturesOut(), np.zeros((9, 2)), "groups=mixture_groups"),

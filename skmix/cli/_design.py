@@ -13,7 +13,7 @@ from skmix._text import some_of
 from skmix.cli._arguments import at_least, named_number
 from skmix.cli._printing import aligned, wrapped
 from skmix.cli._progress import say
-from skmix.io._options import BASES, KINDS, ReadOptions
+from skmix.io import BASES, KINDS, ReadOptions
 
 if TYPE_CHECKING:
     from skmix.io import SavedModel

@@ -2,7 +2,7 @@
 
 import sys
 
-from skmix.io._options import for_command_line
+from skmix.io import for_command_line
 
 
 def say(message: str) -> None:

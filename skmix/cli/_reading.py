@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import fields
 
-from skmix.io._options import AMOUNTS, BASES, DECIMAL_MARKS, KINDS, LAYOUTS, ReadOptions
+from skmix.io import AMOUNTS, BASES, DECIMAL_MARKS, KINDS, LAYOUTS, ReadOptions
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = True) -> None:

@@ -1,5 +1,6 @@
 """One molecule at a time: parsing, conformers and descriptors."""
 
+from skmix.compounds._amounts import moles_per_unit
 from skmix.compounds._cache import cached_map, clear_cache
 from skmix.compounds._descriptors import DESCRIPTOR_FAMILIES, CompoundDescriptors
 from skmix.compounds._environments import outlines
@@ -27,6 +28,7 @@ __all__ = [
     "describe_undefined",
     "fill_in",
     "fill_values",
+    "moles_per_unit",
     "outlines",
     "profiles",
 ]

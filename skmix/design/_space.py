@@ -3,18 +3,16 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from rdkit import Chem
-from rdkit.Chem import Descriptors
 
 from skmix._text import some_of
-from skmix.compounds import MissingCompoundError, canonical_smiles
+from skmix.compounds import MissingCompoundError, canonical_smiles, moles_per_unit
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -45,11 +43,8 @@ class Candidates:
         if basis not in _BASES:
             raise ValueError(f"basis must be one of {_BASES}, got {basis!r}.")
         candidates = cls(list(named.values()), list(named), basis, np.ones(len(named)))
-        if basis in ("mass", "liquid_volume"):
-            candidates.moles[:] = [1 / Descriptors.MolWt(Chem.MolFromSmiles(s)) for s in named]
-        if basis == "liquid_volume":
-            candidates.moles[:] *= candidates._densities(densities or {})
-        return candidates
+        per_ml = candidates._densities(densities or {}).tolist() if basis == "liquid_volume" else []
+        return replace(candidates, moles=moles_per_unit(candidates.smiles, basis, per_ml))
 
     def find(self, compound: str, parameter: str) -> int:
         """Return the position of a candidate that is given by name or by SMILES."""

@@ -7,10 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from skmix._text import some_of
-from skmix.io._amounts import liquid_densities, moles_per_unit, no_density
+from skmix.compounds import moles_per_unit
 from skmix.io._basis import find_scale
 from skmix.io._columns import DASHES, NO_VALUE, Column
 from skmix.io._compounds import Compounds, is_named
+from skmix.io._densities import liquid_densities, no_density
 from skmix.io._grids import check_size
 from skmix.io._layout import Layout
 from skmix.io._mixtures import Mixtures
@@ -141,7 +142,8 @@ class Composition:
                 cause = no_density(repr(own_names.get(smiles, smiles)))
                 self._table.problems.add(lines, None, cause)
             needed = list(used)
-        factors = dict(zip(needed, moles_per_unit(needed, basis, used), strict=True))
+        moles = moles_per_unit(needed, basis, [used.get(smiles, np.nan) for smiles in needed])
+        factors = dict(zip(needed, moles, strict=True))
         self.shares *= np.array([factors.get(s, 1.0) for s in (*compounds.smiles, "")])[codes]
         return used
 

@@ -1,6 +1,5 @@
 """The tables and choices of the page that take more than a look-up."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skmix._text import some_of
+from skmix._text import some_of, with_names
 from skmix.validation import ValidationResult
 
 _MOST_SUSPECTS, _MOST_COMPOUNDS, _MOST_REASONS = 25, 25, 5
@@ -60,10 +59,8 @@ class Contents:
             # Each fold has a limit of its own, which would split one reason into many.
             parts = (part.partition(" = ")[0] for part in joined.split("; ") if part)
             reasons.update(dict.fromkeys(parts, n_rows))
-        # A reason names a compound by its SMILES, as its first word or after "fraction of".
-        compound = re.compile(r"(?:^|(?<=fraction of ))\S+")
         return [
-            (compound.sub(lambda found: self.name_of(found[0]), reason), n_rows)
+            (with_names(reason, self.result.labels.names), n_rows)
             for reason, n_rows in reasons.most_common(_MOST_REASONS)
         ]
 

@@ -40,7 +40,8 @@ class Finding:
 
     def __str__(self) -> str:
         opening = f"expect an error of about {self.error}." if self.error else "not measured."
-        return " ".join([f"{self.case}: {opening}", *self.warnings, *self.details])
+        basis, rest = self.details[:1], self.details[1:]
+        return " ".join([f"{self.case}: {opening}", *basis, *self.warnings, *rest])
 
 
 def verdict(result: ValidationResult) -> list[str]:

@@ -51,11 +51,11 @@ class _MixtureSplitter(BaseCrossValidator):
         return partition(folds[row_units], self.n_splits)
 
     def _refusal(self, cause: str, max_splits: int) -> SplitError:
-        advice = f"Use n_splits={max_splits}." if max_splits > 1 else "Not even 2 can be had."
         name = type(self).__name__
-        return SplitError(
-            f"{name} cannot make {self.n_splits} folds: {cause}. {advice}", max_splits
-        )
+        if max_splits < 2:
+            return SplitError(f"{name} cannot make any folds: {cause}.", max_splits)
+        message = f"{name} cannot make {self.n_splits} folds: {cause}. Use n_splits={max_splits}."
+        return SplitError(message, max_splits)
 
 
 class PointsOut(_MixtureSplitter):

@@ -1,15 +1,12 @@
 """The user's names for compounds: typed on the command line, and given back in answers."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from skmix._text import some_of
+from skmix._text import labelled, some_of, with_names
 from skmix.compounds import canonical_smiles
 from skmix.io import Compound, resolve
-
-_SUBJECT = re.compile(r"(?<!\S)\S+(?= (?:is|has) )")
 
 
 def resolve_singly(
@@ -29,19 +26,6 @@ def resolve_singly(
     if refused:
         raise ValueError("\n".join(refused))
     return found
-
-
-def labelled(smiles: str, names: Mapping[str, str]) -> str:
-    return smiles if names.get(smiles, smiles) == smiles else f"{names[smiles]} ({smiles})"
-
-
-def with_names(sentence: str, names: Mapping[str, str]) -> str:
-    """Name the compounds that a reason speaks of.
-
-    >>> with_names("O is foreign: no compound has O bonded as -H", {"O": "water"})
-    'water (O) is foreign: no compound has O bonded as -H'
-    """
-    return _SUBJECT.sub(lambda subject: labelled(subject[0], names), sentence)
 
 
 def named_reasons(assessed: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:

@@ -9,11 +9,16 @@ import pandas as pd
 from skmix.compounds import MissingCompoundError
 from skmix.design import design_blends
 from skmix.domain import ApplicabilityDomain
-from skmix.io import ReadOptions, SavedModel, read_names
-from skmix.io._amounts import liquid_densities, no_density
-from skmix.io._headers import condition_name
-from skmix.io._lookups import read_densities
-from skmix.io._names import NameTable
+from skmix.io import (
+    NameTable,
+    ReadOptions,
+    SavedModel,
+    condition_name,
+    liquid_densities,
+    no_density,
+    read_densities,
+    read_names,
+)
 from skmix.workflows._names import named_reasons, resolve_singly, some_named
 from skmix.workflows.predict import NOT_TABULATED
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from skmix._text import with_names
 from skmix.datasets import load_flash_point
 from skmix.domain import ApplicabilityDomain, Progress
 from skmix.features import DEVIATION_RULES
@@ -28,7 +29,7 @@ from skmix.mixtures import MixtureTable, parse_mixtures
 from skmix.report import write_report
 from skmix.validation import Labels, ValidationResult, validate
 from skmix.workflows._columns import beside
-from skmix.workflows._names import named_reasons, some_named, with_names
+from skmix.workflows._names import named_reasons, some_named
 from skmix.workflows.choose import ModelChoice
 
 OUTPUT_FILES = ("model.skmix", "report.html", "predictions.csv")

@@ -12,8 +12,7 @@ import pandas as pd
 from skmix._text import some_of
 from skmix.io import Compound
 from skmix.mixtures import FRACTION_TOLERANCE
-from skmix.models import BlendingRuleRegressor, PanLFLRegressor
-from skmix.models._blending import OXIDISERS
+from skmix.models import OXIDISERS, BlendingRuleRegressor, PanLFLRegressor
 from skmix.workflows._names import resolve_singly
 
 SOURCES = {"iec": "IEC 60079-20-1 (2010)", "nfpa": "NFPA 497 (2008)"}

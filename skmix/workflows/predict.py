@@ -12,8 +12,15 @@ from sklearn.base import BaseEstimator
 from skmix._text import some_of
 from skmix.compounds import MissingCompoundError, UndefinedDescriptorWarning
 from skmix.domain import ApplicabilityDomain
-from skmix.io import ReadOptions, SavedModel, Sheet, lift_descriptors, read_descriptors, read_sheet
-from skmix.io._options import for_command_line
+from skmix.io import (
+    ReadOptions,
+    SavedModel,
+    Sheet,
+    for_command_line,
+    lift_descriptors,
+    read_descriptors,
+    read_sheet,
+)
 from skmix.mixtures import parse_mixtures
 from skmix.workflows._columns import beside
 from skmix.workflows._names import named_reasons

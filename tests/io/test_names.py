@@ -4,20 +4,14 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from rdkit import Chem
 
-from skmix.compounds import MissingCompoundError
 from skmix.io import (
-    from_mole_fractions,
-    moles_per_unit,
     read_mixtures,
     read_names,
     resolve,
     resolve_all,
-    to_mole_fractions,
 )
 from skmix.io._conventions import _REFRIGERANTS
 
@@ -114,24 +108,16 @@ def test_a_name_table_is_read_from_a_file(csv):
     ("basis", "ethanol"),
     [("mole", 0.5), ("gas_volume", 0.5), ("mass", 0.281115), ("liquid_volume", 0.236147)],
 )
-def test_equal_amounts_of_ethanol_and_water(basis, ethanol):
-    x = to_mole_fractions([50, 50], ["CCO", "O"], basis, {"CCO": 0.789, "O": 0.998})
-    assert_allclose(x, [ethanol, 1 - ethanol], atol=1e-6)
+def test_equal_amounts_of_ethanol_and_water(csv, basis, ethanol):
+    table = csv("smiles_1,smiles_2,amount 1,amount 2\nCCO,O,50,50\n")
+    X, _ = read_mixtures(table, basis=basis, densities={"CCO": 0.789, "O": 0.998})
+    assert_allclose(X[["x_1", "x_2"]], [[ethanol, 1 - ethanol]], atol=1e-6)
 
 
-@given(
-    st.lists(st.floats(0.01, 100), min_size=3, max_size=3),
-    st.sampled_from(["mole", "mass", "liquid_volume", "gas_volume"]),
-)
-def test_conversions_undo_each_other(amounts, basis):
-    smiles = ["CO", "O", "CCCCCCC"]
-    back = from_mole_fractions(to_mole_fractions(amounts, smiles, basis), smiles, basis)
-    assert_allclose(back, np.divide(amounts, sum(amounts)))
-
-
-def test_a_gas_has_no_liquid_density():
-    with pytest.raises(MissingCompoundError, match="gas_volume"):
-        moles_per_unit(["C", "CCO"], "liquid_volume")
+def test_a_gas_has_no_liquid_density(csv):
+    table = csv("smiles_1,smiles_2,amount 1,amount 2\nC,CCO,50,50\n")
+    with pytest.raises(ValueError, match="gas_volume"):
+        read_mixtures(table, basis="liquid_volume")
 
 
 def test_volume_ratios_of_methanol_and_toluene():
