@@ -1,7 +1,9 @@
 """The accurate default model."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
+from threadpoolctl import ThreadpoolController
 
 from skmix.features import CompoundFeatures
 from skmix.mixtures import MixtureTable, check_target, fit_table, fitted_table, set_mixture_tags
@@ -95,10 +98,10 @@ class MixtureRegressor(RegressorMixin, BaseEstimator):
             self.law_exponent_ = self.law_rate_ = np.nan
             return self
         table, compounds = self._scaled(table), self._embed(table, values)
-        self.posterior_ = fit_process(table, compounds, y)
-        self.law_, self.law_exponent_, self.law_rate_ = summarise_law(
-            self.posterior_, table, compounds, y
-        )
+        with _one_thread():
+            self.posterior_ = fit_process(table, compounds, y)
+            summary = summarise_law(self.posterior_, table, compounds, y)
+        self.law_, self.law_exponent_, self.law_rate_ = summary
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Array | tuple[Array, Array]:
@@ -112,9 +115,10 @@ class MixtureRegressor(RegressorMixin, BaseEstimator):
             prediction, std = np.full(len(table), self.target_range_[0]), np.zeros(len(table))
             return (prediction, std) if return_std else prediction
         compounds = self._embed(table, self.features_.transform(table.compounds))
-        mean, variance = self.posterior_.predict(
-            self._scaled(table), compounds, with_variance=return_std
-        )
+        with _one_thread():
+            mean, variance = self.posterior_.predict(
+                self._scaled(table), compounds, with_variance=return_std
+            )
         warp = self.posterior_.warp
         prediction = np.clip(warp.inverse(mean), *self._bounds(table, compounds, warp.bend))
         if not return_std:
@@ -163,6 +167,18 @@ class MixtureRegressor(RegressorMixin, BaseEstimator):
             least = max(least, low / 10)
         lowest, highest = _component_range(table, compounds.pure_values)
         return np.fmin(least, lowest), np.fmax(most, highest)
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def _one_thread() -> AbstractContextManager[Any]:
+    """Keep linear algebra on one thread, which also gives one result at any `n_jobs`.
+
+    NumPy and SciPy each bring a BLAS. Called in turn on small matrices, their threads fight for the
+    cores, and a fit takes many times as long.
+    """
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def _wide_ratios(table: MixtureTable) -> Array:

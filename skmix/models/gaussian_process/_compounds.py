@@ -1,6 +1,6 @@
 """Compounds as points in a space scaled on the training compounds, and kernels between them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -13,7 +13,7 @@ from skmix.models.gaussian_process._law import Array
 from skmix.models.gaussian_process._scaling import Scaling
 
 # A trait that barely varies in training must not make every new compound look remote.
-_LEAST_TRAIT_SPREAD = 0.3
+_LEAST_TRAIT_SPREAD = 0.12
 _MAX_TRAIT_SCORE = 8.0
 _MAX_DESCRIPTOR_SCORE = 4.0
 _WIDE_PROPERTY_RATIO = 5.0
@@ -61,7 +61,7 @@ class CompoundSpace:
     mean_counts: dict[str, csr_array]
 
     @classmethod
-    def fit(cls, compounds: Sequence[str], descriptors: Array, properties: Array) -> Self:
+    def fit(cls, compounds: Collection[str], descriptors: Array, properties: Array) -> Self:
         """Learn the scaling. `properties` are few enough for each to get a weight of its own."""
         traits, size, counts, _ = _raw(compounds)
         spreads = np.hypot(traits.std(axis=0), _LEAST_TRAIT_SPREAD)
@@ -85,7 +85,7 @@ class CompoundSpace:
         )
 
     def embed(
-        self, compounds: Sequence[str], descriptors: Array, properties: Array, pure_values: Array
+        self, compounds: Collection[str], descriptors: Array, properties: Array, pure_values: Array
     ) -> Embedding:
         traits, size, counts, occurrences = _raw(compounds)
         counts = {name: matrix * self.count_scales[name] for name, matrix in counts.items()}
@@ -166,7 +166,7 @@ def _products(a: csr_array, b: csr_array) -> Array:
 
 
 def _raw(
-    compounds: Sequence[str],
+    compounds: Collection[str],
 ) -> tuple[Array, Array, dict[str, csr_array], dict[str, csr_array]]:
     traits, size, elements, groups, fragments = zip(*profiles(compounds), strict=True)
     sizes, group_counts = np.array(size), _counts(groups)

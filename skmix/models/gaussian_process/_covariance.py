@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, reduce
+from operator import iadd
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,7 +19,7 @@ from skmix.models.gaussian_process._compounds import (
 )
 from skmix.models.gaussian_process._law import Array, Blend, normalised, per_entry, row_sums
 
-Matrix = Array | csr_array
+Matrix: TypeAlias = Any  # a dense or a CSR array
 Parameters = dict[str, Array]
 
 # The compound kernels that each part of the model sums, with one learned variance each.
@@ -180,7 +181,7 @@ def condition_kernel(parameters: Parameters, a: Array, b: Array) -> Array:
 
 def summed(parameters: Parameters, kernels: dict[str, Array], part: str) -> Array:
     terms = zip(parameters[part], KERNELS[part], strict=True)
-    return sum(variance * kernels[name] for variance, name in terms)
+    return reduce(iadd, (variance * kernels[name] for variance, name in terms))
 
 
 def value_kernel(

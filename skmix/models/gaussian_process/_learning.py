@@ -13,12 +13,7 @@ from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._compounds import Embedding
 from skmix.models.gaussian_process._covariance import Guide, Parameters
 from skmix.models.gaussian_process._law import Array, Latents, Warp, blend
-from skmix.models.gaussian_process._priors import (
-    BEND_SPREAD,
-    Prior,
-    expected_log_weights,
-    expected_values,
-)
+from skmix.models.gaussian_process._priors import BEND_SPREAD, Prior, expected_values
 from skmix.models.gaussian_process._system import Derivative, System, intercepts
 
 _ROUNDS = 20
@@ -73,7 +68,7 @@ def learn(table: MixtureTable, compounds: Embedding, y: Array, warp: Warp) -> Le
 def _best_start(system: System, prior: Prior, y: Array, warp: Warp) -> tuple[Array, Latents]:
     table, compounds = system.table, system.compounds
     values = expected_values(compounds, warp)[table.fractions.indices]
-    first = Latents(values, expected_log_weights(compounds), 0.0)
+    first = Latents(values, np.zeros(len(table.compounds)), 0.0)
     system.linearise(blend(table.fractions, first), with_pairs=True)
     results = []
     for shifts, n_steps in _STARTS:
@@ -140,4 +135,8 @@ class _LawSteps:
             length = max(length, np.abs(values).max() / 2)
         self.last = change
         rate = min(self.rate, 0.7 / max(length, 1e-9))
-        return Latents(*(a + rate * (b - a) for a, b in zip(old, new, strict=True)))
+        return Latents(
+            old.values + rate * values,
+            old.log_weights + rate * weights,
+            old.curvature + rate * curvature,
+        )

@@ -19,7 +19,7 @@ from skmix.models.gaussian_process._covariance import (
     condition_kernel,
 )
 from skmix.models.gaussian_process._law import Array, Latents, Warp, blend
-from skmix.models.gaussian_process._priors import expected_log_weights, expected_values
+from skmix.models.gaussian_process._priors import expected_values
 from skmix.models.gaussian_process._system import factorise, intercepts, noise_variance
 
 Indices = NDArray[np.intp]
@@ -63,8 +63,7 @@ class Process:
         if part.conditions.shape[1]:
             nearness = condition_kernel(self.parameters, part.conditions, guide.conditions)
             values += (nearness @ (guide.value @ prior.drift.T))[part.entry_rows, columns]
-        log_weights = expected_log_weights(held) + prior.weight @ guide.weight
-        latents = Latents(values, log_weights, guide.curvature)
+        latents = Latents(values, prior.weight @ guide.weight, guide.curvature)
         law = blend(part.fractions, latents)
         means = intercepts(part, held, self.warp, latents, law)
         return Linearised(

@@ -10,10 +10,20 @@ from skmix.models.gaussian_process._covariance import KERNELS, Parameters
 from skmix.models.gaussian_process._law import Array, Warp
 
 BEND_SPREAD = 1.5
-# Weights start a little way from mole fractions towards volume fractions.
-_VOLUME_POWER = 0.3
 # Variances of one family share a factor, so that they can be small or large together.
 _FAMILY_SPREAD = 1.5
+# Kernels that are linear in counts extrapolate wildly from few compounds, so they start small.
+_VALUE_VARIANCES = {
+    "identity": 0.15,
+    "traits": 0.1,
+    "descriptors": 0.3,
+    "groups": 0.1,
+    "fragments": 0.1,
+    "linear": 0.1,
+    "element_counts": 0.01,
+    "group_counts": 0.01,
+    "group_densities": 0.01,
+}
 
 
 class Belief(NamedTuple):
@@ -52,22 +62,18 @@ def expected_values(compounds: Embedding, warp: Warp) -> Array:
     return np.nan_to_num(warp.forward(compounds.pure_values))
 
 
-def expected_log_weights(compounds: Embedding) -> Array:
-    return _VOLUME_POWER * compounds.size[:, 0]
-
-
 def _beliefs(
     compounds: Embedding, kernels: dict[str, Array], n_conditions: int
 ) -> dict[str, Belief]:
     # Measured pure values leave little for the structure to explain.
-    unexplained = 0.02 if np.isfinite(compounds.pure_values).all() else 1.0
-    values = [0.05 if name == "identity" else 0.1 for name in KERNELS["value"]]
+    unexplained = 0.002 if np.isfinite(compounds.pure_values).all() else 1.0
+    values = np.array([_VALUE_VARIANCES[name] for name in KERNELS["value"]])
     traits = np.where(np.arange(compounds.traits.shape[1]) < len(TRAITS), 0.01, 0.3)
-    weights = [0.3 if name in ("volume", "mass") else 0.01 for name in KERNELS["weight"]]
+    weights = [0.1 if name in ("volume", "mass") else 0.001 for name in KERNELS["weight"]]
     beliefs = {
-        "value": Belief(unexplained * np.array(values), 1.0, "compound"),
-        "trait": Belief(unexplained * traits, 1.5, "compound"),
-        "weight": Belief(weights, 1.5),
+        "value": Belief(unexplained * values, 1.0, "compound"),
+        "trait": Belief(unexplained * traits, 1.8, "compound"),
+        "weight": Belief(weights, 2.5),
         "pair": Belief(0.03 * _pair_scales(kernels, "pair"), 2.5, "pair"),
         "skew": Belief(0.01 * _pair_scales(kernels, "skew"), 2.5, "pair"),
         "remainder": Belief([0.003], 2.0),
@@ -94,5 +100,5 @@ def _pair_scales(kernels: dict[str, Array], part: str) -> Array:
     for name in KERNELS[part]:
         kernel = kernels[name]
         distances = np.diag(kernel)[:, None] + np.diag(kernel) - 2 * kernel
-        scales.append(16 / max(np.mean(distances**2), 1e-3))
+        scales.append(16 / np.maximum(np.mean(distances**2), 1e-3))
     return np.array(scales)

@@ -30,7 +30,7 @@ from skmix.models.gaussian_process._covariance import (
     value_kernel,
 )
 from skmix.models.gaussian_process._law import Array, Blend, Latents, Warp, row_sums
-from skmix.models.gaussian_process._priors import expected_log_weights, expected_values
+from skmix.models.gaussian_process._priors import expected_values
 
 DEGREES_OF_FREEDOM = 3.0  # of the noise
 _LEAST_NOISE = 1e-7
@@ -53,7 +53,7 @@ def intercepts(
     """Replace the law by its tangent, and return each row's prior mean."""
     columns = table.fractions.indices
     values = latents.values - expected_values(compounds, warp)[columns]
-    weights = (latents.log_weights - expected_log_weights(compounds))[columns]
+    weights = latents.log_weights[columns]
     tangent = row_sums(table.fractions, law.by_value * values + law.by_log_weight * weights)
     return law.result - tangent - law.by_curvature * latents.curvature
 
@@ -117,7 +117,7 @@ class System:
             values += ((self.conditions * weights) @ self.drift_side)[rows, columns]
         return Latents(
             values,
-            expected_log_weights(self.compounds) + weights @ self.weight_side,
+            weights @ self.weight_side,
             CURVATURE_VARIANCE * float(weights @ self.rows.curvature),
         )
 
