@@ -16,8 +16,7 @@ _ACCEPTED_SHARE = 0.95
 # A limit this close to the typical value would refuse rows that differ only by noise.
 _LEAST_LIMIT_OVER_MEDIAN = 1.5
 _FEWEST_UNITS = 3
-# With this many independent units, an interval aims to miss half as often as it is allowed to.
-_UNITS_OF_HALF_CAUTION = 5
+_MARGIN_IN_STANDARD_ERRORS = 0.5
 _TINY = 1e-300
 
 KIND_IN_WORDS = {
@@ -84,8 +83,8 @@ class Calibration:
                 continue
             if (level := self.coverage * (1 + 1 / rows["row"].nunique())) <= 1 + 1e-12:
                 # Rows of one compound or mixture err together, so few units call for a margin.
-                caution = _UNITS_OF_HALF_CAUTION / (_UNITS_OF_HALF_CAUTION + n_units)
-                level = min(max(level, self.coverage + (1 - self.coverage) * caution), 1.0)
+                error = np.sqrt(self.coverage * (1 - self.coverage) / n_units)
+                level = min(max(level, self.coverage + _MARGIN_IN_STANDARD_ERRORS * error), 1.0)
                 self.half_widths[kind] = float(np.quantile(errors, level, method="inverted_cdf"))
                 return
 
