@@ -10,6 +10,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from data_sets import load_data_sets
 from numpy.typing import NDArray
 from scipy.stats import gmean
@@ -99,7 +100,11 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", help=f"default: all of up to {MAX_ROWS} rows")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--pure", type=Path, help="CSV of pure values by SMILES, for the default")
+    parser.add_argument("--unflagged", action="store_true", help="leave out rows with a flag")
     arguments = parser.parse_args()
+    if arguments.pure:
+        MODELS["default"].set_params(descriptors=pd.read_csv(arguments.pure, index_col=0))
     warnings.simplefilter("ignore", UndefinedDescriptorWarning)
 
     compares = {"usual", "default"} <= set(arguments.methods)
@@ -107,7 +112,8 @@ def main() -> None:
     print_row(*header)
     print_row(*["---"] * len(header))
     ratios = []
-    for name, (X, y) in load_data_sets(arguments.folder, arguments.sets).items():
+    data_sets = load_data_sets(arguments.folder, arguments.sets, flagged=not arguments.unflagged)
+    for name, (X, y) in data_sets.items():
         if len(X) > MAX_ROWS and not arguments.sets:
             continue
         table = parse_mixtures(X)

@@ -15,21 +15,25 @@ _NOTES = r"^(?:flag|doi|source_row|.*_source|.*_\d+)$"
 
 
 def load_data_sets(
-    folder: str | Path, names: Iterable[str] | None = None
+    folder: str | Path, names: Iterable[str] | None = None, *, flagged: bool = True
 ) -> dict[str, tuple[pd.DataFrame, pd.Series]]:
     """Map names to ``(X, y)``. Without `names`, read every set in `folder` that holds blends."""
     if names is not None:
-        return {name: load_data_set(Path(folder, name, "data.csv")) for name in names}
+        return {
+            name: load_data_set(Path(folder, name, "data.csv"), flagged=flagged) for name in names
+        }
     return {
-        path.parent.name: load_data_set(path)
+        path.parent.name: load_data_set(path, flagged=flagged)
         for path in sorted(Path(folder).glob("*/data.csv"))
         if {"smiles_2", "mixture_id"} & set(pd.read_csv(path, nrows=0))
     }
 
 
-def load_data_set(path: str | Path) -> tuple[pd.DataFrame, pd.Series]:
-    """Read one file as a mixture table and its target, flagged rows included."""
+def load_data_set(path: str | Path, *, flagged: bool = True) -> tuple[pd.DataFrame, pd.Series]:
+    """Read one file as a mixture table and its target, with or without its flagged rows."""
     frame = pd.read_csv(path)
+    if not flagged and "flag" in frame:
+        frame = frame[frame["flag"].isna()]
     if "mixture_id" in frame:
         frame = _one_row_per_mixture(frame)
     X = frame.filter(regex=_INPUTS)
