@@ -69,7 +69,7 @@ def test_a_new_process_gives_the_same_predictions_and_intervals(tmp_path):
         pd.testing.assert_frame_equal(found[name], expected[name], rtol=1e-10)
 
 
-@pytest.mark.parametrize("name", ["auto", "rules", "simplex", "deviation"])
+@pytest.mark.parametrize("name", ["auto", "measured", "rules", "simplex", "deviation"])
 def test_files_of_format_version_1_open_whole(name):
     saved = load_saved(VERSION_1 / f"{name}.skmix")
     assert (saved.target, saved.unit, saved.reading.basis) == ("Flow (mPa s)", "mPa s", "mass")
