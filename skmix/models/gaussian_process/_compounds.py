@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from skmix.compounds._fingerprints import FINGERPRINT_SIZE, TRAITS, profiles
+from skmix.compounds import FINGERPRINT_SIZE, TRAITS, profiles
 from skmix.models.gaussian_process._law import Array
 from skmix.models.gaussian_process._scaling import Scaling
 

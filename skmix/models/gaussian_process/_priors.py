@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skmix.compounds._fingerprints import TRAITS
+from skmix.compounds import TRAITS
 from skmix.models.gaussian_process._compounds import Embedding
 from skmix.models.gaussian_process._covariance import KERNELS, Parameters
 from skmix.models.gaussian_process._law import Array, Warp
