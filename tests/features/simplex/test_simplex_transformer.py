@@ -207,6 +207,7 @@ def test_a_matrix_past_the_limit_is_refused(monkeypatch):
         SimplexTransformer().fit_transform(blends())
     transformer = SimplexTransformer(sparse_output=True)
     n_values = transformer.fit_transform(blends()).nnz
+    monkeypatch.setattr(_output, "_FEW_VALUES", 0)
     monkeypatch.setattr(_output, "MAX_SPARSE_VALUES", 1.1 * n_values)
     assert transformer.transform(blends()).nnz == n_values
     monkeypatch.setattr(_output, "MAX_SPARSE_VALUES", 0.9 * n_values)
