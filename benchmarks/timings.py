@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -120,64 +120,74 @@ def fit_and_predict(case, estimator):
     return lambda: estimator.fit(*case.train).predict(case.X)
 
 
-def bind(function, *arguments, **options):
-    return lambda: function(*arguments, **options)
-
-
 def split(splitter):
     return lambda c: lambda: list(splitter().split(c.X))
 
 
 # A step takes the case, does its untimed preparation, and returns a call or a command to time.
 STEPS = {
-    "read_mixtures": lambda c: bind(skmix.read_mixtures, c.file("all.csv"), "value"),
-    "CompoundDescriptors": lambda c: bind(skmix.CompoundDescriptors().fit_transform, c.pure.index),
-    "MixingRuleTransformer": lambda c: bind(c.mixer().fit_transform, c.X),
-    "MixingRuleTransformer, a pair rule": lambda c: bind(c.mixer("fmol_diff").fit_transform, c.X),
-    "SimplexTransformer": lambda c: bind(
+    "read_mixtures": lambda c: partial(skmix.read_mixtures, c.file("all.csv"), "value"),
+    "CompoundDescriptors": lambda c: partial(
+        skmix.CompoundDescriptors().fit_transform, c.pure.index
+    ),
+    "MixingRuleTransformer": lambda c: partial(c.mixer().fit_transform, c.X),
+    "MixingRuleTransformer, a pair rule": lambda c: partial(
+        c.mixer("fmol_diff").fit_transform, c.X
+    ),
+    "SimplexTransformer": lambda c: partial(
         skmix.SimplexTransformer(sparse_output=True).fit_transform, c.X
     ),
-    "RedundancyFilter": lambda c: bind(skmix.RedundancyFilter().fit, c.features),
-    "GeneticSelector": lambda c: bind(
+    "RedundancyFilter": lambda c: partial(skmix.RedundancyFilter().fit, c.features),
+    "GeneticSelector": lambda c: partial(
         skmix.GeneticSelector(random_state=0).fit, c.features, c.train[1]
     ),
     "PointsOut": split(skmix.PointsOut),
     "MixturesOut": split(skmix.MixturesOut),
     "CompoundsOut": split(skmix.CompoundsOut),
-    "mixture_train_test_split": lambda c: bind(skmix.mixture_train_test_split, c.X, c.y),
+    "mixture_train_test_split": lambda c: partial(skmix.mixture_train_test_split, c.X, c.y),
     "GAMLRRegressor": lambda c: fit_and_predict(c, c.gamlr()),
     "MixtureRegressor": lambda c: fit_and_predict(c, c.auto()),
     "BlendingRuleRegressor": lambda c: fit_and_predict(c, c.rule()),
     "DeviationRegressor": lambda c: fit_and_predict(
         c, skmix.DeviationRegressor(c.gamlr(), c.rule())
     ),
-    "PanLFLRegressor": lambda c: bind(
+    "PanLFLRegressor": lambda c: partial(
         skmix.PanLFLRegressor().predict, [["CCC", "C=C", 0.5, 0.5]] * len(c.X)
     ),
     "skmix fit": lambda c: c.fit_command("--out", "fit"),
     "skmix fit --rule norm_cont": lambda c: c.fit_command(
         "--rule", "norm_cont", "--permutations", "10"
     ),
-    "assess, GA-MLR": lambda c: bind(c.domain(c.gamlr()).assess, c.X),
-    "assess, default model": lambda c: bind(skmix.load_model(c.saved()).assess, c.X),
-    "load_model": lambda c: bind(skmix.load_model, c.saved()),
+    "assess, GA-MLR": lambda c: partial(c.domain(c.gamlr()).assess, c.X),
+    "assess, default model": lambda c: partial(skmix.load_model(c.saved()).assess, c.X),
+    "load_model": lambda c: partial(skmix.load_model, c.saved()),
     "skmix read": lambda c: ["read", c.file("all.csv")],
     "skmix predict": lambda c: ["predict", c.saved(), c.file("all.csv")],
     "skmix predict, ten rows": lambda c: ["predict", c.saved(), c.file("ten.csv", 10)],
 }
 
 
-def y_randomization(n_jobs):
+def y_randomization(model, n_jobs, warm=False):
+    """Time the papers' 100 runs on the flash points; `warm` starts the workers beforehand."""
+
     def step(_):
         X, y = skmix.datasets.load_flash_point(return_X_y=True)
-        model = skmix.GAMLRRegressor(skmix.MixingRuleTransformer("norm_cont"))
-        return bind(
-            skmix.y_randomization, model, X, y, n_permutations=200, random_state=0, n_jobs=n_jobs
-        )
+        run = partial(skmix.y_randomization, model(), X, y, random_state=0, n_jobs=n_jobs)
+        if warm:
+            run(n_permutations=3)
+        return run
 
     return step
 
 
+RANDOMISED = {
+    "GA-MLR grown by size": lambda: skmix.GAMLRRegressor(skmix.MixingRuleTransformer("norm_cont")),
+    "GA-MLR with six simplexes": lambda: skmix.GAMLRRegressor(
+        skmix.SimplexTransformer(), n_features_to_select=6
+    ),
+    "the default model": lambda: skmix.MixtureRegressor(),
+}
+JOBS = {"one job": (1, False), "two jobs": (2, False), "two running workers": (2, True)}
 SINGLE_STEPS = {
     "skmix --help": lambda _: ["--help"],
     "skmix demo": lambda _: ["demo"],
@@ -190,8 +200,10 @@ SINGLE_STEPS = {
         "nitrogen",
     ],
     "skmix design": lambda c: ["design", c.saved(), "--maximize"],
-    "y_randomization, 200 runs, one job": y_randomization(1),
-    "y_randomization, 200 runs, two jobs": y_randomization(2),
+} | {
+    f"y_randomization, {name}, {jobs}": y_randomization(model, *JOBS[jobs])
+    for name, model in RANDOMISED.items()
+    for jobs in JOBS
 }
 
 
