@@ -36,7 +36,7 @@ class Graph:
         codes = _BOND_CODES[(2 * flat[cells]).astype(np.intp)]
         self._codes[cells] = self._codes[self._row[second] + first] = codes
         cells = np.flatnonzero(self._codes)
-        self._indptr = np.searchsorted(cells, np.append(row_starts, len(flat)))
+        self._indptr = np.searchsorted(cells, np.append(row_starts, [len(flat)]))
         self._neighbours = cells - np.repeat(self._row, np.diff(self._indptr))
 
     def bonds(self, first: Ints, second: Ints) -> Ints:

@@ -106,7 +106,7 @@ class Mixtures:
         """
         names = vocabulary.names
         into = np.arange(len(names)) if into is None else into
-        found = np.append(positions(vocabulary.pieces, self.pieces.names), -1)[vocabulary.pairs]
+        found = np.append(positions(vocabulary.pieces, self.pieces.names), [-1])[vocabulary.pairs]
         present = (found >= 0).all(axis=1)
         groups = [
             (products if rows is None else products[rows], _select(counts, names, into))
@@ -151,7 +151,7 @@ class Mixtures:
             (
                 np.insert(weights, ends, single),
                 np.insert(fractions.indices[partner], ends, n_compounds),
-                np.append(0, ends + np.arange(1, len(x) + 1)).astype(np.int32),
+                np.append([0], ends + np.arange(1, len(x) + 1)).astype(np.int32),
             ),
             shape=(len(x), n_compounds + 1),
         )
@@ -160,7 +160,7 @@ class Mixtures:
 def _select(counts: Counts, names: Texts, into: Ints) -> csr_array:
     """Move the counts of `names` into their columns, and drop the others."""
     matrix = counts.matrix
-    columns = np.append(into, -1)[positions(counts.names, names)][matrix.indices]
+    columns = np.append(into, [-1])[positions(counts.names, names)][matrix.indices]
     kept = np.flatnonzero(columns >= 0)
     return csr_array(
         (matrix.data[kept], columns[kept], np.searchsorted(kept, matrix.indptr)),
@@ -198,9 +198,9 @@ def _terms(own: csr_array, pieces: csr_array, pairs: Ints, columns: Ints) -> Ter
     held = pieces[:, small]
     partner_pieces = csr_array(
         (
-            np.append(held.data, 1),
-            np.append(held.indices, len(small)).astype(np.int32),
-            np.append(held.indptr, held.nnz + 1).astype(np.int32),
+            np.append(held.data, [1]),
+            np.append(held.indices, [len(small)]).astype(np.int32),
+            np.append(held.indptr, [held.nnz + 1]).astype(np.int32),
         ),
         shape=(n_compounds + 1, width),
     )
