@@ -48,7 +48,7 @@ def load_pure_flammability(return_X_y: bool = False, *, target: str | None = Non
     ----------
     return_X_y : bool, default=False
         Return ``(data, target)`` instead of a Bunch.
-    target : {"lfl_vol_pct", "ufl_vol_pct", "ait_K", "flash_point_K"}, default=None
+    target : "lfl_vol_pct", "ufl_vol_pct", "ait_K" or "flash_point_K", default=None
         Load one property as a Series, and only the rows that have it, ready for ``fit``. None
         loads all four as a frame, with NaN where unknown.
 

@@ -53,7 +53,7 @@ def design_blends(
         `in_domain` are both False.
     compounds : list of SMILES, or dict of names to SMILES
         The candidates. Other arguments may then call them by name or by SMILES.
-    goal : {"maximize", "minimize", "measure"} or float, default=None
+    goal : "maximize", "minimize", "measure" or float, default=None
         A number asks for the blends nearest to it, and None for those furthest within the limits.
         ``"measure"`` lists the most uncertain blends that might meet the limits, inside the
         domain or not, and favours a variety of compounds.

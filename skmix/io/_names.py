@@ -55,7 +55,7 @@ def resolve(text: str, kind: str | None = None, names: Mapping[str, str] | None 
     ----------
     text : str
         The identifier of one compound.
-    kind : {"name", "cas", "inchi", "smiles"}, default=None
+    kind : "name", "cas", "inchi" or "smiles", default=None
         What `text` is. None tells from its form, and refuses ``"CO"``, which could be a formula.
     names : mapping of str to str, default=None
         The user's own names and their SMILES. They go before the handbook, in any letter case.

@@ -46,7 +46,7 @@ def read_mixtures(
     conditions : sequence of str, default=None
         Numeric columns to keep besides temperature and pressure. Name them in the estimator's
         ``conditions`` too.
-    basis : {"mole", "mass", "liquid_volume", "gas_volume"}, default=None
+    basis : "mole", "mass", "liquid_volume" or "gas_volume", default=None
         What the amounts measure. Needed unless their headers say so.
     names : mapping, path or DataFrame, default=None
         Your own names with their SMILES. They go before the handbook's.

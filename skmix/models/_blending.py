@@ -48,7 +48,7 @@ class BlendingRuleRegressor(RegressorMixin, BaseEstimator):
 
     Parameters
     ----------
-    rule : {"linear", "log", "le_chatelier", "liaw"}
+    rule : "linear", "log", "le_chatelier" or "liaw"
         ``"linear"`` is Σ x y and ``"log"`` is exp(Σ x ln y); both overestimate a lower
         flammability limit. ``"le_chatelier"`` is 1 / Σ (x/y), for the flammability limits of
         gases. ``"liaw"`` is the flash point of an ideal liquid, in kelvin; non-ideal blends such as
