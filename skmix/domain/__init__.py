@@ -1,7 +1,7 @@
 """Where a model can be trusted, and how far."""
 
 from skmix.domain._applicability import ApplicabilityDomain, HeldOut
-from skmix.domain._calibration import KIND_IN_WORDS, Calibration
+from skmix.domain._calibration import ASSESSED, KIND_IN_WORDS, Calibration
 from skmix.domain._out_of_fold import (
     SPLITS,
     CalibrationWarning,
@@ -16,6 +16,7 @@ from skmix.domain._out_of_fold import (
 from skmix.domain._unwrap import refuse_frozen, unwrap
 
 __all__ = [
+    "ASSESSED",
     "KIND_IN_WORDS",
     "SPLITS",
     "ApplicabilityDomain",

@@ -19,6 +19,7 @@ _FEWEST_UNITS = 3
 _MARGIN_IN_STANDARD_ERRORS = 0.5
 _TINY = 1e-300
 
+ASSESSED = ["prediction", "lower", "upper", "leverage", "novelty", "in_domain", "reason"]
 KIND_IN_WORDS = {
     "known_mixture": "a new composition of a known mixture",
     "new_mixture": "a new mixture of known compounds",

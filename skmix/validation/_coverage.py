@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skmix.domain import ApplicabilityDomain, Calibration, fit_on_rows, take_rows
+from skmix.domain import ASSESSED, ApplicabilityDomain, Calibration, fit_on_rows, take_rows
 
 KEYS = ["split", "fold", "row", "observed"]
-ASSESSED = ["prediction", "lower", "upper", "leverage", "novelty", "in_domain", "reason"]
 
 
 def assess_by_other_folds(model: ApplicabilityDomain, held_out: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from sklearn.base import clone
 
 from skmix._text import counted, some_of
 from skmix.domain import (
+    ASSESSED,
     KIND_IN_WORDS,
     SPLITS,
     ApplicabilityDomain,
@@ -26,7 +27,7 @@ from skmix.mixtures import MixtureTable, check_choice, check_count, named_target
 from skmix.models import GAMLRRegressor
 from skmix.splitters import hold_out_mask
 from skmix.validation import _baselines, _pure_rows, _summaries
-from skmix.validation._coverage import ASSESSED, KEYS, AssessFold, assess_by_other_folds
+from skmix.validation._coverage import KEYS, AssessFold, assess_by_other_folds
 from skmix.validation._result import MODEL, Labels, ValidationResult
 from skmix.validation._rules import compare_mixing_rules
 from skmix.validation._y_randomization import SHUFFLES, YRandomization, y_randomization

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 
 from skmix._text import some_of
 from skmix.compounds import MissingCompoundError, UndefinedDescriptorWarning
-from skmix.domain import ApplicabilityDomain
+from skmix.domain import ASSESSED, ApplicabilityDomain
 from skmix.io import (
     ReadOptions,
     SavedModel,
@@ -25,7 +25,6 @@ from skmix.mixtures import parse_mixtures
 from skmix.workflows._columns import beside
 from skmix.workflows._names import named_reasons
 
-_ASSESSED = ["prediction", "lower", "upper", "leverage", "novelty", "in_domain", "reason"]
 NOT_TABULATED = "is not in the model's descriptors or pure values; add it with --descriptors"
 
 
@@ -105,4 +104,4 @@ def _assess_what_can_be(model: ApplicabilityDomain, X: pd.DataFrame) -> pd.DataF
                 raise
             refused.append(reasons[reasons != ""].to_frame())
             X = X[reasons == ""]
-    return (pd.concat(refused) if refused else pd.DataFrame()).reindex(columns=_ASSESSED)
+    return (pd.concat(refused) if refused else pd.DataFrame()).reindex(columns=ASSESSED)
