@@ -11,10 +11,12 @@ PACKAGE = Path(skmix.__file__).parent
 LAYERS = [
     {"__main__"},
     {"cli"},
+    {"manuscript"},
     {"report", "plots"},
     {"io"},
-    {"design"},
+    {"design", "explanation"},
     {"validation"},
+    {"targets"},
     {"domain"},
     {"models"},
     {"_folds"},

@@ -1,6 +1,7 @@
 """The errors that are the input's fault. Any other exception is a bug, and is never caught."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from skmix._utils.wording import Part, Wording
 
@@ -31,3 +32,13 @@ class MissingCompoundError(Refusal):
     def __init__(self, *parts: Part, compounds: Iterable[str] = ()):
         super().__init__(*parts)
         self.compounds = list(compounds)
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Say what an `InputError` from the block is about, where there are several candidates."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{subject}: ", *error.parts)
+        raise

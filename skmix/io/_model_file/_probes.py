@@ -108,6 +108,8 @@ def _outputs(model: Any, rows: MixtureTable, is_new: bool) -> dict[str, Array]:
 
 
 def _answers(model: Any, X: pd.DataFrame) -> dict[str, Array]:
+    if hasattr(model, "predict_proba"):
+        return {"probability": model.predict_proba(X)}
     if hasattr(model, "assess"):
         assessed = model.assess(X)
         return {name: assessed[name].to_numpy(float) for name in _ASSESSED if name in assessed}
