@@ -1,6 +1,6 @@
 """The mixture table, and the one parser that every mixture-aware class reads X through."""
 
-from skmix.mixtures._columns import SLOT, as_numbers, has_slot_names
+from skmix.mixtures._columns import SLOT, as_numbers, has_slot_names, named_columns
 from skmix.mixtures._compound_table import CompoundTable
 from skmix.mixtures._drift import Drift, Probe
 from skmix.mixtures._inputs import (
@@ -13,6 +13,7 @@ from skmix.mixtures._inputs import (
     set_mixture_tags,
     usable_by,
 )
+from skmix.mixtures._names import written_names
 from skmix.mixtures._parser import (
     FRACTION_TOLERANCE,
     MAX_SLOTS,
@@ -49,6 +50,7 @@ __all__ = [
     "has_slot_names",
     "is_mixture_table",
     "lift_pure_values",
+    "named_columns",
     "named_target",
     "parse_mixtures",
     "pin_basis",
@@ -56,4 +58,5 @@ __all__ = [
     "row_ids",
     "set_mixture_tags",
     "usable_by",
+    "written_names",
 ]

@@ -14,10 +14,10 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from skmix import plots
 from skmix._utils.errors import InputError
+from skmix._utils.numbers import amount
 from skmix._utils.quiet import quietly
 from skmix.plots.style import GREY, INK, PLAIN, residual_range, visible_range, wrapped
 from skmix.report._contents import Contents
-from skmix.report._numbers import amount
 from skmix.validation import MODEL, ValidationResult
 
 _WIDTH = 9.0  # inches, for the whole column of the page

@@ -8,11 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from skmix._folds import SPLITS
+from skmix._utils import numbers
 from skmix._utils.text import counted, some_of
 from skmix._utils.types import FilePath
 from skmix.io import replace_atomically
 from skmix.plots.style import MOST_VECTOR_POINTS
-from skmix.report import _numbers
 from skmix.report._contents import Contents
 from skmix.report._figures import draw_figures
 from skmix.report._settings import settings
@@ -79,7 +79,7 @@ def _environment(unit: str) -> Environment:
         lstrip_blocks=True,
         finalize=partial(_keep_with_unit, unit),
     )
-    for write in (_numbers.number, _numbers.score, _numbers.share, _numbers.exact):
+    for write in (numbers.number, numbers.score, numbers.share, numbers.exact):
         environment.filters[write.__name__] = write
     environment.filters |= {
         "counted": counted,

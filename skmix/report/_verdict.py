@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from skmix._utils.numbers import amount, share
 from skmix._utils.text import counted
-from skmix.report._numbers import amount, share
 from skmix.validation import MEAN, ValidationResult
 
 SAFETY = "No prediction replaces a measurement where safety depends on the value."
