@@ -16,8 +16,9 @@ def run(arguments: Namespace, console: Console) -> int:
     check_file(arguments)
     sheet = read(arguments.file, reading_options(arguments), arguments, console)
     console.say_each(sheet.notes)
-    table = pd.concat([sheet.X, sheet.y], axis=1)
-    if sheet.censored is not None:
-        table = beside(table, after=pd.DataFrame({"censored": sheet.censored}))
+    table = pd.concat([sheet.X, sheet.Y], axis=1)
+    for name, signs in sheet.bounds.items():
+        header = "censored" if sheet.target else f"{name}_censored"
+        table = beside(table, after=pd.DataFrame({header: signs}))
     write_table(table, arguments.out or sys.stdout)
     return 0

@@ -14,6 +14,8 @@ def reading_options(arguments: Namespace) -> ReadOptions:
     given = {f.name: getattr(arguments, f.name, None) for f in fields(ReadOptions)}
     if (names := given["structureless"]) is not None:
         given["structureless"] = tuple(names) or True
+    if kind := getattr(arguments, "property", None):
+        given["classes"] = given["classes"] or kind == "class"
     return ReadOptions(**{name: value for name, value in given.items() if value is not None})
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from skmix._utils.choices import BASES, KINDS
@@ -30,7 +30,7 @@ class ReadOptions:
         A new file must not say otherwise. Only a record has it.
     """
 
-    target: str | None = None
+    target: str | tuple[str, ...] | None = None
     components: tuple[str, ...] | None = None
     fractions: tuple[str | None, ...] | None = None
     conditions: tuple[str, ...] | None = None
@@ -54,6 +54,7 @@ class ReadOptions:
     solutes: tuple[str, ...] | None = None
     skip_faulty_rows: bool = False
     constants: Mapping[str, str] | None = None
+    classes: bool | tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         choices = {
@@ -76,6 +77,18 @@ class ReadOptions:
         if not isinstance(names := self.structureless, bool):
             listed = (names,) if isinstance(names, str) else tuple(map(str, names or ()))
             object.__setattr__(self, "structureless", listed or False)
+        if not isinstance(self.target, str | None):
+            several = isinstance(self.target, Iterable)
+            targets = tuple(map(str, self.target if several else [self.target]))
+            object.__setattr__(self, "target", targets[0] if len(targets) == 1 else targets or None)
+        if not isinstance(self.classes, bool | None):
+            classes = [self.classes] if isinstance(self.classes, str) else self.classes
+            object.__setattr__(self, "classes", tuple(map(str, classes)))
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The headers of the targets, be they none, one or several."""
+        return (self.target,) if isinstance(self.target, str) else self.target or ()
 
     def for_prediction(self, overrides: ReadOptions | None = None) -> ReadOptions:
         """Return the options that read a new file in the way that this record describes.

@@ -142,15 +142,15 @@ def test_all_problems_are_reported_by_the_files_row_numbers():
 
 
 def test_blank_targets_are_counted_and_text_is_left_out_only_on_request():
-    text = "smiles,FP (°C)\nCCO,13\nO,\nCCCO,n/a\nCO,11"
-    with pytest.raises(ValueError, match=r"Row 4.*'n/a'.*skip_text_targets"):
+    text = "smiles,FP (°C)\nCCO,13\nO,\nCCCO,tbd\nCO,11"
+    with pytest.raises(ValueError, match=r"Row 4.*'tbd'.*skip_text_targets"):
         read(text, "FP")
     with pytest.warns(UserWarning) as caught:
         X, y = read(text, "FP", skip_text_targets=True)
     assert (X["smiles_1"].tolist(), y.tolist(), y.name) == (["CCO", "CO"], [13, 11], "FP (°C)")
     assert [str(warning.message) for warning in caught] == [
         "Left out 1 mixture whose 'FP (°C)' is blank: row 3.",
-        "Left out 1 mixture whose 'FP (°C)' is not a number ('n/a'): row 4.",
+        "Left out 1 mixture whose 'FP (°C)' is not a number ('tbd'): row 4.",
     ]
 
 

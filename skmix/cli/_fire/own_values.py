@@ -129,7 +129,9 @@ def _read_pure(
         is_marked = np.array([bool(_NON_VOLATILE.fullmatch(str(cell))) for cell in cells])
         own.non_volatile += ingredients[is_marked].tolist()
         if (lines := np.flatnonzero(cells.notna().to_numpy() & ~is_marked)).size:
-            with_values = replace(options, target=header, ignore=_properties(headers, header))
+            with_values = replace(
+                options, target=header, classes=False, ignore=_properties(headers, header)
+            )
             valued = read(source, with_values, arguments, console, lenient=True)
             if (unread := lines[valued.positions[lines] < 0]).size:
                 raise InputError(
@@ -182,7 +184,7 @@ def _read_measured(
         {kinds[0]: arguments.target} if is_named else _columns(headers, kinds)
     ).items():
         ignore = (*(given.ignore or ()), *_properties(headers, header))
-        options = replace(given, target=header, basis=None, ignore=ignore)
+        options = replace(given, target=header, classes=False, basis=None, ignore=ignore)
         sheet = read_in_basis(source, options, arguments.basis or default_basis, arguments, console)
         notes = (note for note in sheet.notes if note != sheet.structureless_note)
         console.say_each(f"{source}: {note}" for note in notes)

@@ -26,9 +26,16 @@ def predict(parser: ArgumentParser) -> None:
     add_table(parser)
 
 
-def add_model(parser: ArgumentParser) -> None:
+def add_model(parser: ArgumentParser, *, optional: bool = False) -> None:
     add = parser.add_argument
-    add("model_file", metavar="MODEL", type=InputFile, help="a model.skmix from skmix fit")
+    nargs = "?" if optional else None
+    add(
+        "model_file",
+        nargs=nargs,
+        metavar="MODEL",
+        type=InputFile,
+        help="a model.skmix from skmix fit",
+    )
     add(
         "--descriptors",
         **FILE,
@@ -43,7 +50,14 @@ def add_model(parser: ArgumentParser) -> None:
 
 def add_measurements(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the measurements").add_argument
-    add("--target", **COLUMN, help="the measured property")
+    add("--target", action="append", metavar="COLUMN", help="a measured property; may be repeated")
+    add(
+        "--class",
+        dest="classes",
+        action="append",
+        metavar="COLUMN",
+        help="a target whose numbers are classes, such as grades 1 to 4; may be repeated",
+    )
     add("--skip-text-targets", action="store_true", help="leave out rows whose target is text")
     add(
         "--condition",

@@ -173,7 +173,7 @@ def _ids_in(X: pd.DataFrame, slot: int) -> pd.Series:
 
 
 def _used(record: ReadOptions) -> tuple[str | None, ...]:
-    return record.target, *(record.fractions or ()), *(record.conditions or ())
+    return *record.targets, *(record.fractions or ()), *(record.conditions or ())
 
 
 def _match(wanted: str, names: list[str]) -> str:
@@ -226,6 +226,7 @@ def read_pure_values(
         names=like.names,
         structureless=like.structureless,
         skip_text_targets=like.skip_text_targets,
+        classes=False,
     )
     request = request_of(asked)
     try:

@@ -9,15 +9,23 @@ from skmix.compounds import folded
 from skmix.handbook import NameTable
 from skmix.io._options import ReadOptions
 
+Labels = Mapping[str, object]
+
 
 @dataclass(frozen=True)
 class Request:
-    """`training` is empty unless `for_model` is set. `structures` maps names to SMILES."""
+    """The options for one file.
+
+    `training` is the record of a model's training file if `for_model` is set, and else that of any
+    files before this one. `structures` maps names to SMILES. `labels` has, for each target that is
+    a class, the label of each spelling.
+    """
 
     options: ReadOptions = field(default_factory=ReadOptions)
     training: ReadOptions = field(default_factory=ReadOptions)
     for_model: bool = False
     structures: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, Labels] = field(default_factory=dict)
 
     @classmethod
     def of(cls, options: ReadOptions, structures: Mapping[str, str]) -> Self:

@@ -16,7 +16,8 @@ from skmix.io._reader.cells.grid import UnsavedFormula
 from skmix.io._reader.faults import Fault, faults_of, faults_where
 
 DASHES = ("", "-", "--", "–", "—")
-NO_VALUE = (*DASHES, "n/a", "na", "n.a.", "nan", "none", "null", "#n/a")
+GAPS = (*DASHES, "n/a", "na", "n.a.", "nan", "null", "#n/a", "<na>")
+NO_VALUE = (*GAPS, "none")  # as a result, "none" says something: no flash, or no separation
 BOUNDS = {
     **dict.fromkeys([">=", ">", "≥", "⩾", "＞", "greater than", "more than"], 1),
     **dict.fromkeys(["<=", "<", "≤", "⩽", "＜", "less than"], -1),

@@ -208,7 +208,7 @@ def _best_header(grid: Grid, request: Request) -> tuple[int, int]:
     named = {
         header_key(name)
         for asked in (request.options, request.training)
-        for names in ([asked.target], asked.components, asked.fractions, asked.conditions)
+        for names in (asked.targets, asked.components, asked.fractions, asked.conditions)
         for name in names or ()
         if name
     }

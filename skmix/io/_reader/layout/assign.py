@@ -15,6 +15,7 @@ from skmix.io._reader.headers.words import (
     as_identifier,
     as_setting,
     condition_name,
+    has_word,
     header_key,
     is_note,
     slot_and_stem,
@@ -36,32 +37,53 @@ _SI = {"temperature": KELVIN, "pressure": PASCAL}
 def assign_roles(table: Table, request: Request) -> tuple[Roles, list[Column]]:
     """Return the roles, and the columns that are neither used nor to be ignored."""
     options, training = request.options, request.training
-    target = table.find(options.target, "the target") if options.target is not None else None
+    targets = {name: find_target(table, name) for name in options.targets}
+    measured = list(targets.values())
     ignored = {table.find(header, "leaving out") for header in options.ignore or ()}
-    if training.target:
-        stem = header_key(split_unit(training.target)[0])
-        ignored |= {c for c in table.columns if header_key(split_unit(c.header)[0]) == stem}
+    stems = set(map(_stem, training.targets))
+    ignored |= {column for column in table.columns if _stem(column.header) in stems}
     constants = training.constants or {}
     ignored |= {
         c for c in table.columns if c.label in constants and c.constant == constants[c.label]
     }
-    free = [column for column in table.columns if column is not target and column not in ignored]
+    free = [column for column in table.columns if column not in {*measured, *ignored}]
     conditions = _find_conditions(table, free, request)
     free = [c for c in free if all(c is not condition.column for condition in conditions)]
     layout = find_layout(table, [column for column in free if not holds_units(column)], request)
 
-    taken = [*filter(None, [target]), *(c.column for c in conditions), *layout.solute_columns]
+    taken = [*measured, *(c.column for c in conditions), *layout.solute_columns]
     taken += [*layout.components, *layout.fractions]
     if len(set(taken)) < len(taken):
         twice = next(column for column in taken if taken.count(column) > 1)
         raise InputError(f"The column {twice} is named for two purposes. Give it one.")
     used = {*layout.columns}
     free = [c for c in free if c not in used and c.label not in (training.ignore or ())]
-    units, qualifiers, of_unused = _find_annotations(table, free, layout, target, conditions)
+    units, qualifiers, of_unused = _find_annotations(table, free, layout, measured, conditions)
     conditions = [_in_one_unit(condition, units, request) for condition in conditions]
-    roles = Roles(layout, target, conditions, units, qualifiers)
+    roles = Roles(layout, targets, conditions, units, qualifiers)
     used = roles.columns | of_unused
     return roles, [column for column in free if column not in used and column.sample]
+
+
+def get_target(table: Table, name: str) -> Column | None:
+    """Find a target as any column, or else as the one result whose header starts with `name`."""
+    start = tokens(name)
+    longer = [
+        column
+        for column in table.columns
+        if start and tokens(column.header)[: len(start)] == start
+        if not has_word(column.header, "note")
+        if not holds_units(column)
+    ]
+    return table.get(name) or (longer[0] if len(longer) == 1 else None)
+
+
+def find_target(table: Table, name: str) -> Column:
+    return get_target(table, name) or table.find(name, "the target")
+
+
+def _stem(header: str) -> str:
+    return header_key(split_unit(header)[0])
 
 
 def _find_conditions(table: Table, free: list[Column], request: Request) -> list[Condition]:
@@ -132,11 +154,10 @@ def _as_recorded(
     ]
     conditions = []
     for header, column in exact.items():
-        stem = header_key(split_unit(header)[0])
         alike = [
             other
             for other, setting in _settings(others, _quantity(header)).items()
-            if header_key(split_unit(other.header)[0]) == stem
+            if _stem(other.header) == _stem(header)
             or (setting.certainty != "doubtful" and condition_name(header))
         ]
         if column is None and len(alike) != 1:
@@ -196,29 +217,39 @@ def _find_annotations(
     table: Table,
     free: list[Column],
     layout: Layout,
-    target: Column | None,
+    targets: list[Column],
     conditions: list[Condition],
 ) -> tuple[dict[Column, Column], dict[Column, Column], set[Column]]:
     """Return the columns of units and of qualifiers by their owners, and those of unused ones."""
     units: dict[Column, Column] = {}
     qualifiers: dict[Column, Column] = {}
     of_unused = set()
-    measured = [*filter(None, [target]), *(condition.column for condition in conditions)]
+    measured = [*targets, *(condition.column for condition in conditions)]
     for column in free:
         found = qualifiers if _holds_qualifiers(column) else units if holds_units(column) else None
         if found is None:
             continue
-        wanting = [other for other in measured if other not in units or other is target]
-        owners = _owners(table, column, layout, wanting, is_qualifier=found is qualifiers)
+        wanting = [other for other in measured if other not in units or other in targets]
+        owners = _owners(
+            table, column, layout, wanting, len(targets), is_qualifier=found is qualifiers
+        )
         if owners and not {*owners} & {*measured, *layout.fractions}:
             of_unused.add(column)
-        elif found.keys().isdisjoint(owners) and (found is units or owners == [target]):
+        elif found.keys().isdisjoint(owners) and (
+            found is units or (len(owners) == 1 and owners[0] in targets)
+        ):
             found |= dict.fromkeys(owners, column)
     return units, qualifiers, of_unused
 
 
 def _owners(
-    table: Table, column: Column, layout: Layout, measured: list[Column], *, is_qualifier: bool
+    table: Table,
+    column: Column,
+    layout: Layout,
+    measured: list[Column],
+    n_targets: int,
+    *,
+    is_qualifier: bool,
 ) -> list[Column]:
     """Find whose units these are: by the header, by what the cells measure, or by position."""
     slot, stem = slot_and_stem(column.header)
@@ -234,7 +265,7 @@ def _owners(
         or _quantity(" ".join(subject)) == _quantity(other.header) != ""
     ]
     named = named if len(named) == 1 else [other for other in before if other in named] or named
-    target = [other for other in measured[:1] if not _quantity(other.header)]
+    target = [c for c in measured[:1] if n_targets < 2 and not _quantity(c.header)]
     if is_qualifier:
         return named[:1] or [c for c in after + before if c in target] or after or before or target
     if 2 * sum(map(_is_measure, column.sample)) > len(column.sample) or "basis" in stem:

@@ -82,12 +82,12 @@ class Condition(NamedTuple):
 class Roles:
     """Every column that is used.
 
-    `units` and `qualifiers` map a column of numbers to the one that gives, row by row, its unit or
-    basis and its "<" or ">".
+    `targets` are by the names that were asked for. `units` and `qualifiers` map a column of numbers
+    to the one that gives, row by row, its unit or basis and its "<" or ">".
     """
 
     layout: Layout
-    target: Column | None
+    targets: dict[str, Column]
     conditions: list[Condition]
     units: dict[Column, Column]
     qualifiers: dict[Column, Column]
@@ -95,7 +95,7 @@ class Roles:
     @property
     def numeric_columns(self) -> list[Column]:
         conditions = [condition.column for condition in self.conditions]
-        return [*filter(None, [self.target]), *conditions, *self.layout.fractions]
+        return [*self.targets.values(), *conditions, *self.layout.fractions]
 
     @property
     def columns(self) -> set[Column]:

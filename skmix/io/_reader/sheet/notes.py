@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from skmix._utils.text import counted, some_of
-from skmix._utils.types import Mask
+from skmix._utils.types import Indices, Mask
 from skmix.compounds import has_structure
 from skmix.io._reader.columns.column import Column
 from skmix.io._reader.faults import name_rows
@@ -13,6 +13,7 @@ from skmix.io._reader.layout.roles import Roles
 from skmix.io._reader.request import Request
 from skmix.io._reader.values.amounts import Amounts
 from skmix.io._reader.values.ingredients import Ingredients
+from skmix.io._reader.values.targets import Measured
 
 MOST_LISTED = 500
 _SCALES = {"fraction": "fractions", "percent": "percentages", None: "percentages", "parts": "parts"}
@@ -69,12 +70,14 @@ def about_compounds(
     ]
 
 
-def about_bounds(censored: np.ndarray, row_numbers: np.ndarray) -> list[str]:
-    is_bound: Mask = censored != 0
-    count = counted(int(is_bound.sum()), "value")
-    return (
-        [f"Read {count} as a bound: {name_rows(row_numbers[is_bound])}."] if is_bound.any() else []
-    )
+def about_target(measured: Measured, kept: Mask, row_numbers: Indices) -> list[str]:
+    """List a target's classes, or the rows in which it is a bound."""
+    name, y, is_bound = measured.target.name, measured.y[kept], measured.censored[kept] != 0
+    if measured.classes:
+        sizes = [f"{label} ({np.sum(y == k):,})" for k, label in enumerate(measured.classes)]
+        return [f"Read {name!r} as classes: {some_of(sizes, limit=20)}."]
+    count, rows = counted(int(is_bound.sum()), "value"), name_rows(row_numbers[is_bound])
+    return [f"Read {count} as a bound: {rows} of {name!r}."] if is_bound.any() else []
 
 
 def about_structureless(ingredients: Ingredients, request: Request) -> str:

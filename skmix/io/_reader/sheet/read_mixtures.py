@@ -5,7 +5,9 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from skmix._utils.errors import InputError
 from skmix._utils.types import Basis
@@ -20,7 +22,7 @@ _logger = logging.getLogger("skmix")
 
 def read_mixtures(
     source: Source,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     *,
     components: Sequence[str] | None = None,
     fractions: Sequence[str | None] | None = None,
@@ -36,6 +38,7 @@ def read_mixtures(
     mixture_id: str | None = None,
     kind: Literal["smiles", "name", "cas", "inchi"] | None = None,
     ignore: Sequence[str] | None = None,
+    classes: bool | Sequence[str] | None = None,
     skip_text_targets: bool = False,
     skip_faulty_rows: bool = False,
     sheet: str | None = None,
@@ -43,7 +46,7 @@ def read_mixtures(
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
-) -> tuple[pd.DataFrame, pd.Series | None]:
+) -> tuple[pd.DataFrame, pd.Series | pd.DataFrame | None]:
     """Read a table of mixtures with names and percentages into SMILES and mole fractions.
 
     The table may have one column per slot, one row per component with a mixture id, or one column
@@ -53,9 +56,9 @@ def read_mixtures(
     ----------
     source : path, open file or DataFrame
         CSV, TSV, xlsx, xls, ods or Parquet, or a pandas or polars frame.
-    target : str, default=None
-        The measured column, with or without its unit. Rows where it is blank are left out, with a
-        warning.
+    target : str or sequence of str, default=None
+        The measured columns, with or without their units. A blank, a dash, ``NA`` or ``n/a`` is a
+        gap. Rows with no target at all are left out, with a warning.
     components : sequence of str, default=None
         The columns of compounds, slot by slot. None recognises them.
     fractions : sequence of str or None, default=None
@@ -87,6 +90,9 @@ def read_mixtures(
         What all columns of compounds hold. None tells column by column.
     ignore : sequence of str, default=None
         Columns to leave out, whatever they seem to hold.
+    classes : bool or sequence of str, default=None
+        The targets that are classes, or True for all and False for none. Of those that it does
+        not settle, a column of words, or of 0 and 1 alone, is taken for classes.
     skip_text_targets : bool, default=False
         Whether to leave out rows whose target is text, a bound such as ``>100``, or ``-999``.
     skip_faulty_rows : bool, default=False
@@ -103,8 +109,8 @@ def read_mixtures(
     X : DataFrame
         ``smiles_1 … smiles_k``, ``x_1 … x_k`` and conditions, such as ``temperature_K``. Where a
         molar mass is lacking, mass fractions ``w_k`` replace ``x_k``.
-    y : Series or None
-        The target.
+    y : Series, DataFrame or None
+        The target or, for a sequence of them, a frame with missing values in the gaps.
 
     Raises
     ------
@@ -125,12 +131,12 @@ def read_mixtures(
       smiles_1 smiles_2    x_1    x_2
     0      CCO        O  0.281  0.719
     """
-    options = {name: value for name, value in locals().items() if name not in ("source", "target")}
-    read = read_sheet(source, ReadOptions(None if target is None else str(target), **options))
-    if read.censored is not None:
-        rows = name_rows(read.row_numbers[read.censored != 0])
+    options = {name: value for name, value in locals().items() if name != "source"}
+    read = read_sheet(source, ReadOptions(**options))
+    for name, signs in read.bounds.items():
+        rows = name_rows(np.array(read.row_labels)[signs != 0])
         raise InputError(
-            f"The target is a bound, such as >100, in {rows}, and y cannot say so. Use "
+            f"The target {name!r} is a bound, such as >100, in {rows}, and y cannot say so. Use "
             "skmix.io.read_sheet and pass its `censored` to fit, or leave such rows out (",
             Option("skip_text_targets", True),
             ").",
@@ -141,4 +147,4 @@ def read_mixtures(
         warnings.warn(warning, stacklevel=2)
     if read.conditions:
         _logger.info("Pass conditions=%r to the estimator too.", read.conditions)
-    return read.X, read.y
+    return read.X, read.Y if is_list_like(target) else read.y

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from skmix._utils.types import Mask, Texts
 from skmix._utils.units import condition_quantity
@@ -21,10 +22,10 @@ from skmix.io._reader.faults import (
 from skmix.io._reader.layout.slots import naming_mixtures
 from skmix.io._reader.sheet.notes import (
     MOST_LISTED,
-    about_bounds,
     about_columns,
     about_compounds,
     about_structureless,
+    about_target,
 )
 from skmix.io._reader.sheet.sheet import Sheet
 from skmix.io._reader.unused.reading import Reading
@@ -32,6 +33,7 @@ from skmix.io._reader.unused.unknown import may_set_the_target
 from skmix.io._reader.values.basis import MEASURES
 from skmix.io._reader.values.composition import slot_columns
 from skmix.io._reader.values.mixtures import Mixtures
+from skmix.io._reader.values.targets import Measured, about_gaps
 
 
 def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) -> Sheet:
@@ -41,7 +43,8 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
     row_numbers = table.row_numbers[mixtures.first_lines[kept]]
     labels = index[row_numbers] if index is not None and not mixtures.ids else None
     X = _frame(reading, labels, by_mass=composition.needs_mass)
-    target, censored = reading.measured.target, reading.measured.censored[kept]
+    measured = reading.measured
+    bounds = {each.target.name: each.censored[kept] for each in measured}
     basis = amounts.basis or MEASURES[np.bincount(amounts.bases).argmax()]
     has_masses = (
         basis == "mass" and not np.isnan(composition.grams[kept[composition.mixtures]]).any()
@@ -50,7 +53,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
     structureless_note = about_structureless(ingredients, reading.request)
     is_faulty = faulty_lines(reading.faults, len(table))
     warnings = [
-        *reading.measured.warnings,
+        *about_gaps(measured, table.row_numbers[mixtures.first_lines]),
         *filter(None, [structureless_note]),
         *_about_skipped_rows(reading, wording),
     ]
@@ -58,9 +61,11 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
     unused = [c for c in table.columns if c not in used and not c.is_blank.all()]
     return Sheet(
         X=X,
-        y=target.label(pd.Series(reading.y[kept], index=X.index)) if target else None,
-        target=target,
-        censored=censored if censored.any() else None,
+        Y=pd.DataFrame({each.target.name: _values(each, kept) for each in measured}, X.index),
+        targets=[each.target for each in measured],
+        bounds={name: signs for name, signs in bounds.items() if signs.any()},
+        rows=np.arange(len(X)),
+        files=None,
         conditions=[c.name for c in reading.roles.conditions if not condition_quantity(c.name)],
         cells=table.cells,
         positions=np.where(kept, np.cumsum(kept) - 1, -1)[mixtures.of_line],
@@ -75,7 +80,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
             *table.notes,
             *about_columns(reading.roles, amounts, unused),
             *about_compounds(ingredients, composition.densities, reading.given_densities),
-            *about_bounds(censored, row_numbers),
+            *(note for each in measured for note in about_target(each, kept, row_numbers)),
             *warnings,
         ],
         warnings=warnings,
@@ -91,6 +96,15 @@ def _frame(reading: Reading, labels: pd.Index | None, *, by_mass: bool) -> pd.Da
     X = slot_columns(reading.composition, reading.ingredients, kept, layout, by_mass=by_mass)
     X = X.assign(**{name: values[kept] for name, values in reading.settings.items()})
     return X if labels is None else X.set_axis(labels)
+
+
+def _values(measured: Measured, kept: Mask) -> np.ndarray | ExtensionArray:
+    if not measured.classes:
+        return measured.y[kept]
+    codes = np.nan_to_num(measured.y[kept], nan=-1).astype(np.intp)
+    is_text = isinstance(measured.classes[0], str)
+    labels = pd.Series(measured.classes).array if is_text else pd.array(measured.classes)
+    return labels.take(codes, allow_fill=True)
 
 
 def _problems(reading: Reading, is_faulty: Mask, wording: Wording) -> Texts:
@@ -126,7 +140,7 @@ def _record(reading: Reading, unused: list[Column]) -> ReadOptions:
     ignored = [c.label for c in unused if not (c.is_zero or c.label in constants)]
     return replace(
         request.options,
-        target=roles.target.label if roles.target else None,
+        target=tuple(column.label for column in roles.targets.values()),
         components=tuple(column.label for column in layout.components),
         fractions=tuple(slot.amounts.label if slot.amounts else None for slot in layout.slots),
         conditions=tuple(condition.recorded for condition in roles.conditions),

@@ -1,12 +1,13 @@
 """The result of reading a file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from skmix._utils.errors import InputError
 from skmix._utils.types import Indices, Mask, Texts
 from skmix.handbook import NameQuestion
 from skmix.io._options import ReadOptions
@@ -24,13 +25,13 @@ class Sheet:
         One row per mixture that was read: ``smiles_k``, mole fractions ``x_k``, solutes and
         conditions. An ingredient with no structure is in ``name_k``. Where a molar mass is
         lacking and the file is not by mole, mass fractions ``w_k`` replace ``x_k``.
-    y : Series or None
-        The target, named by its header and labelled with `target`.
-    target : Target or None
-        Its name, unit and kind.
-    censored : ndarray of int, or None
-        For each row of `X`, +1 where the true value is at least `y` (``>100``), -1 where it is at
-        most `y`, and else 0. None if no value is a bound.
+    Y : DataFrame
+        A column for each target, named by its header, with missing values in the gaps. Classes
+        are booleans, integers or text.
+    targets : list of Target
+        Their names, units and kinds.
+    bounds : dict
+        By name, the `censored` of each target that has any bound.
     conditions : list of str
         The columns of `X` to name in an estimator's ``conditions``.
     cells : DataFrame
@@ -46,6 +47,10 @@ class Sheet:
         For each row of `cells`, its mixture's id or name, if a column gives one.
     row_numbers : ndarray of int
         For each row of `X`, its row in the file; for a frame, its position from 0.
+    files : ndarray of str, or None
+        For each row of `X`, the name of its file, if there are several.
+    rows : ndarray of int
+        For each row of `X`, its position in the sheet that `for_target` took it from.
     names : dict
         The user's own name for each compound that has one, by canonical SMILES or id.
     unresolved : list of NameQuestion
@@ -63,9 +68,9 @@ class Sheet:
     """
 
     X: pd.DataFrame
-    y: pd.Series | None
-    target: Target | None
-    censored: Indices | None
+    Y: pd.DataFrame
+    targets: list[Target]
+    bounds: dict[str, Indices]
     conditions: list[str]
     cells: pd.DataFrame
     positions: Indices
@@ -73,6 +78,8 @@ class Sheet:
     is_faulty: Mask
     mixture_names: Texts | None
     row_numbers: Indices
+    files: Texts | None
+    rows: Indices
     names: dict[str, str]
     unresolved: list[NameQuestion]
     basis: str
@@ -82,6 +89,64 @@ class Sheet:
     options: ReadOptions
     _table: Table = field(repr=False)
     _by_mass: Callable[[], pd.DataFrame] | None = field(repr=False)
+
+    @property
+    def target(self) -> Target | None:
+        """The target, if there is exactly one."""
+        return self.targets[0] if len(self.targets) == 1 else None
+
+    @cached_property
+    def y(self) -> pd.Series | None:
+        """The values of `target`, labelled with it."""
+        if self.target is None:
+            return None
+        values = self.Y[self.target.name]
+        return self.target.label(values.astype(getattr(values.dtype, "numpy_dtype", values.dtype)))
+
+    @property
+    def censored(self) -> Indices | None:
+        """+1 where the true value is at least `y` (``>100``), -1 where at most, and else 0.
+
+        None if no value is a bound.
+        """
+        return self.bounds.get(self.target.name) if self.target else None
+
+    @property
+    def row_labels(self) -> list[int] | list[str]:
+        """What to call each row of `X`: its number or, among several files, ``"b.csv:7"``."""
+        numbers = self.row_numbers.tolist()
+        return numbers if self.files is None else list(map("{}:{}".format, self.files, numbers))
+
+    def for_target(self, name: str) -> "Sheet":
+        """Return the sheet of one target, with only the rows that have it.
+
+        Parameters
+        ----------
+        name : str
+            The name of one of `targets`.
+
+        Returns
+        -------
+        Sheet
+            Its `rows` are positions in this sheet's `X`.
+        """
+        if name not in self.Y:
+            raise InputError(f"There is no target {name!r}, only {list(self.Y)}.")
+        rows = np.flatnonzero(self.Y[name].notna())
+        new_positions = np.full(len(self.X) + 1, -1)
+        new_positions[rows] = np.arange(len(rows))
+        return replace(
+            self,
+            X=self.X.iloc[rows],
+            Y=self.Y[[name]].iloc[rows],
+            targets=[target for target in self.targets if target.name == name],
+            bounds={name: self.bounds[name][rows]} if name in self.bounds else {},
+            positions=new_positions[self.positions],
+            row_numbers=self.row_numbers[rows],
+            files=None if self.files is None else self.files[rows],
+            rows=rows,
+            _by_mass=lambda: self.X_as_stated.iloc[rows],
+        )
 
     @property
     def unit(self) -> str:

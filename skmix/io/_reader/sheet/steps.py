@@ -1,6 +1,7 @@
 """`read_sheet`: the steps in their order."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from skmix.io._reader.cells.files import Source
 from skmix.io._reader.columns.column import Column
 from skmix.io._reader.columns.table import Table, load_table
 from skmix.io._reader.faults import Fault, only_on, summary
-from skmix.io._reader.layout.assign import assign_roles
+from skmix.io._reader.layout.assign import assign_roles, find_target
 from skmix.io._reader.layout.roles import Roles
 from skmix.io._reader.layout.stray_rows import refuse_headings, total_rows
 from skmix.io._reader.lookups import read_densities, read_names
@@ -23,10 +24,12 @@ from skmix.io._reader.sheet.sheet import Sheet
 from skmix.io._reader.unused.checks import refuse_lost_columns
 from skmix.io._reader.unused.reading import Reading
 from skmix.io._reader.values.amounts import read_amounts
+from skmix.io._reader.values.classes import find_labels
 from skmix.io._reader.values.composition import compose
 from skmix.io._reader.values.ingredients import Ingredients, read_ingredients
-from skmix.io._reader.values.measurements import read_condition, read_target
+from skmix.io._reader.values.measurements import read_condition
 from skmix.io._reader.values.mixtures import Mixtures, group_lines
+from skmix.io._reader.values.targets import read_target
 
 
 def read_sheet(
@@ -63,7 +66,11 @@ def read_sheet(
     """
     request = request_of(options)
     table = load_table(source, request)
+    request = replace(request, labels=_labels(table, request.options))
     reading, unassigned = read_values(table, request)
+    for each in reading.measured:
+        if each.is_missing.all():
+            raise InputError(f"The target's column {each.target.name!r} holds no number.")
     refuse_lost_columns(unassigned, reading)
     if reading.faults and not (
         lenient or (request.options.skip_faulty_rows and reading.kept.any())
@@ -71,6 +78,17 @@ def read_sheet(
         raise _refusal(reading)
     index = source.index if isinstance(source, pd.DataFrame) else None
     return sheet_of(reading, wording or Wording(), index)
+
+
+def _labels(table: Table, options: ReadOptions) -> dict:
+    found = {}
+    for name in options.targets:
+        column, asked = find_target(table, name), options.classes
+        if isinstance(asked, tuple):
+            asked = any(find_target(table, header) is column for header in asked) or None
+        if labels := find_labels([column], asked):
+            found[name] = labels
+    return found
 
 
 def read_headers(source: Source, options: ReadOptions | None = None) -> list[str]:
@@ -96,8 +114,11 @@ def read_values(table: Table, request: Request) -> tuple[Reading, list[Column]]:
     roles, unassigned = _roles(table, request)
     layout = roles.layout
     mixtures = group_lines(len(table), layout.mixture_id)
-    measured = read_target(table, roles, mixtures, request)
-    is_wanted = ~measured.left_out[mixtures.of_line]
+    measured = [read_target(name, table, roles, mixtures, request) for name in roles.targets]
+    is_left_out = np.full(len(mixtures), bool(measured))
+    for each in measured:
+        is_left_out &= each.is_missing
+    is_wanted = ~is_left_out[mixtures.of_line]
     amounts = read_amounts(table, roles, mixtures, request)
     present = np.column_stack([amounts.shares > 0, *(c.is_filled for c in layout.solute_columns)])
     ingredients = read_ingredients(layout, present & is_wanted[:, None], request)
@@ -106,7 +127,11 @@ def read_values(table: Table, request: Request) -> tuple[Reading, list[Column]]:
     settings, setting_faults = _settings(table, roles, mixtures, ingredients)
     causes_first = [
         *(*table.faults, *total_rows(table, layout.components), *mixtures.faults),
-        *(*ingredients.faults, *measured.faults, *setting_faults),
+        *(
+            *ingredients.faults,
+            *(fault for each in measured for fault in each.faults),
+            *setting_faults,
+        ),
         *(*amounts.faults, *composition.faults),
     ]
     reading = Reading(
@@ -115,6 +140,7 @@ def read_values(table: Table, request: Request) -> tuple[Reading, list[Column]]:
         roles=roles,
         mixtures=mixtures,
         measured=measured,
+        is_left_out=is_left_out,
         amounts=amounts,
         ingredients=ingredients,
         given_densities=densities,

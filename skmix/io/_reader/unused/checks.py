@@ -96,7 +96,7 @@ def _about_settings(reading: Reading) -> Message:
 def _about_unknown(reading: Reading) -> Message:
     if reading.request.for_model:
         return (" may change the result, and the model cannot take it into account. Train with it",)
-    or_target = () if reading.roles.target else (" or the target (", Option("target"), ")")
+    or_target = () if reading.measured else (" or the target (", Option("target"), ")")
     return (
         " may change what a row means. Make it a condition (",
         Option("conditions"),
@@ -109,7 +109,7 @@ def _is_unknown(column: Column, reading: Reading) -> bool:
     """What is the same in all training rows does no harm there. The record keeps its value."""
     if column.constant is not None and not reading.request.for_model:
         return False
-    lacks_target = reading.roles.target is None and not reading.request.for_model
+    lacks_target = not reading.measured and not reading.request.for_model
     if lacks_target and re.fullmatch("[ky]", split_unit(column.header)[0], re.IGNORECASE):
         return False  # the usual symbols of a target
     is_label = not column.holds_numbers and _labels_a_used_column(column, reading)
@@ -247,13 +247,11 @@ def _qualifies_another(column: Column, reading: Reading) -> bool:
 def _explains_target(column: Column, reading: Reading) -> bool:
     header, first = column.header, reading.mixtures.first_lines
     is_exempt = is_note(header) or (column.holds_numbers and is_result(header))
-    if reading.roles.target is None or (is_exempt and not is_variable(header)):
+    if not reading.measured or (is_exempt and not is_variable(header)):
         return False
-    if not column.holds_numbers:
-        return explains(column.codes[first], reading.twins, reading.y)
-    values = reading.table.numbers(column).values[first]
-    is_row_number = len(values) > 2 and bool((np.diff(values) == 1).all())
-    return not is_row_number and explains(values, reading.twins, reading.y)
+    values = (reading.table.numbers(column).values if column.holds_numbers else column.codes)[first]
+    is_row_number = column.holds_numbers and len(values) > 2 and (np.diff(values) == 1).all()
+    return not is_row_number and any(explains(values, reading.twins, y) for y in reading.ys)
 
 
 def _lost_solutes(reading: Reading) -> Iterator[Message]:
@@ -268,9 +266,9 @@ def _lost_solutes(reading: Reading) -> Iterator[Message]:
             continue
         absent = np.where(is_absent, column.codes, -1)
         codes = pd.Series(absent).groupby(reading.mixtures.of_line).max().to_numpy()
-        is_never_there = is_absent.all() and len(column.sample) + bool(reading.roles.target) > 1
-        y = np.where(codes >= 0, reading.y, np.nan)
-        if is_never_there or differ_glaringly(codes, reading.twins, y):
+        is_never_there = is_absent.all() and len(column.sample) + bool(reading.measured) > 1
+        ys = (np.where(codes >= 0, y, np.nan) for y in reading.ys)
+        if is_never_there or any(differ_glaringly(codes, reading.twins, y) for y in ys):
             yield (
                 "\n",
                 f"{column} names compounds whose amount is 0, yet the target seems to depend on "

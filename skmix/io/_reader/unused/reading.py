@@ -14,8 +14,8 @@ from skmix.io._reader.unused.twins import find_twins
 from skmix.io._reader.values.amounts import Amounts
 from skmix.io._reader.values.composition import Composition
 from skmix.io._reader.values.ingredients import Ingredients
-from skmix.io._reader.values.measurements import Measured
 from skmix.io._reader.values.mixtures import Mixtures
+from skmix.io._reader.values.targets import Measured
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class Reading:
     request: Request
     roles: Roles
     mixtures: Mixtures
-    measured: Measured
+    measured: list[Measured]
+    is_left_out: Mask
     amounts: Amounts
     ingredients: Ingredients
     given_densities: dict[str, float]
@@ -41,11 +42,12 @@ class Reading:
 
     @cached_property
     def kept(self) -> Mask:
-        return ~self.is_faulty & ~self.measured.left_out
+        return ~self.is_faulty & ~self.is_left_out
 
     @cached_property
-    def y(self) -> Array:
-        return np.where(self.kept, self.measured.y, np.nan)
+    def ys(self) -> list[Array]:
+        """Each target of each mixture, and NaN for those that are not kept."""
+        return [np.where(self.kept, each.y, np.nan) for each in self.measured]
 
     @cached_property
     def twins(self) -> Indices:
