@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
-from skmix.datasets import load_flash_point, load_pure_flammability
+from skmix.datasets import load_flash_point, load_pure_flammability, load_shampoo
 from skmix.mixtures import parse_mixtures
 
 
-@pytest.mark.parametrize("load", [load_flash_point, load_pure_flammability])
+@pytest.mark.parametrize("load", [load_flash_point, load_pure_flammability, load_shampoo])
 def test_every_row_parses_and_every_compound_has_a_name(load):
     bunch = load()
     table = parse_mixtures(bunch.data)
@@ -15,7 +15,7 @@ def test_every_row_parses_and_every_compound_has_a_name(load):
     assert X.equals(bunch.data) and y.equals(bunch.target)
 
 
-@pytest.mark.parametrize("load", [load_flash_point, load_pure_flammability])
+@pytest.mark.parametrize("load", [load_flash_point, load_pure_flammability, load_shampoo])
 def test_licence_travels_with_the_data_and_every_flag_is_explained(load):
     bunch = load()
     assert "MIT License" in bunch.path.with_name("LICENSE.txt").read_text()
@@ -67,3 +67,16 @@ def test_values_filed_under_another_compound_are_withheld():
     bunch = load_pure_flammability()
     misfiled = bunch.frame["name_1"].isin(["epibromohydrin", "benzal chloride"])
     assert bunch.target[misfiled].isna().to_numpy().all() and misfiled.sum() == 2
+
+
+def test_shampoos_have_the_authors_numbers():
+    bunch = load_shampoo()
+    assert bunch.target.count().tolist() == [822, 302, 298, 298]
+    first = bunch.data.loc[0]
+    assert first[["name_1", "name_2", "name_5", "smiles_5"]].tolist() == [
+        *("Texapon SB 3 KC", "Dehyton ML", "Water", "O")
+    ]
+    assert first.filter(like="w_").tolist() == [0.0652, 0.0863, 0.0098, 0.0335, 0.8052]
+    assert (bunch.ingredients["role"] == "surfactant").sum() == 12
+    X, y = load_shampoo(return_X_y=True, target="turbidity_NTU")
+    assert (len(X), y[0], X.loc[0, "name_1"]) == (302, 491, "Plantacare 818")

@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
 from skmix._utils.errors import InputError
+from skmix.compounds import id_of_name
 
 _FOLDER = Path(__file__).parent / "data"
 _FAULTS = {
@@ -15,6 +17,7 @@ _FAULTS = {
     "ait_K": {"ait_below_flash_point", "ait_doubtful"},
     "flash_point_K": {"flash_above_boiling_point", "flash_doubtful"},
 }
+_SHAMPOO_TARGETS = ["stable", "turbidity_NTU", "viscosity_class", "rheology_type"]
 
 
 def load_flash_point(return_X_y: bool = False) -> Any:
@@ -66,17 +69,74 @@ def load_pure_flammability(return_X_y: bool = False, *, target: str | None = Non
     >>> y[X["smiles_1"] == "C"].item()
     4.4
     """
-    if target is not None and target not in _FAULTS:
-        raise InputError(f"target must be one of {list(_FAULTS)} or None, got {target!r}.")
     frame = _read("pure_flammability")
     flags = frame["flag"].str.split(";")
     values = pd.DataFrame(
         {name: frame[name].where(flags.map(faults.isdisjoint)) for name, faults in _FAULTS.items()}
     ).where(flags.map({"other_compound"}.isdisjoint), axis=0)
-    if target is not None:
-        known = values[target].notna()
-        frame, values = (part[known].reset_index(drop=True) for part in (frame, values[target]))
-    return _bundle("pure_flammability", frame, values, return_X_y)
+    return _bundle("pure_flammability", *_rows_with(target, frame, values), return_X_y)
+
+
+def load_shampoo(return_X_y: bool = False, *, target: str | None = None) -> Any:
+    """Load 822 shampoos of 18 trade-name ingredients in water, with four results.
+
+    Parameters
+    ----------
+    return_X_y : bool, default=False
+        Return ``(data, target)`` instead of a Bunch.
+    target : "stable", "turbidity_NTU", "viscosity_class" or "rheology_type", default=None
+        Load one result as a Series, and only the rows that have it, ready for ``fit``. None loads
+        all four as a frame with gaps: the last three were measured on stable shampoos only.
+
+    Returns
+    -------
+    Bunch
+        As for `load_flash_point`, with ``name_k`` and mass fractions ``w_k`` in ``data``. Only
+        water has a structure. ``ingredients`` gives each name's ``role`` (surfactant,
+        polyelectrolyte, thickener or solvent) and ``density`` in g/mL. ``path`` is a CSV file with
+        a column for each ingredient, as a formulator keeps it.
+
+    Examples
+    --------
+    >>> X, y = load_shampoo(return_X_y=True, target="stable")
+    >>> len(X), int(y.sum())
+    (822, 302)
+    >>> load_shampoo().ingredients.loc["Arlypon F", "role"]
+    'thickener'
+    """
+    sheet = pd.read_csv(_FOLDER / "shampoo" / "data.csv")
+    ingredients = pd.read_csv(_FOLDER / "shampoo" / "ingredients.csv", index_col="name")
+    amounts = sheet[ingredients.index + " (wt%)"]
+    slots = _in_slots(amounts.to_numpy() / 100, ingredients.index)
+    frame = pd.concat([slots, sheet.drop(columns=amounts.columns)], axis=1).assign(flag="")
+    bunch = _bundle("shampoo", *_rows_with(target, frame, frame[_SHAMPOO_TARGETS]), return_X_y)
+    if not return_X_y:
+        names = {id_of_name(name): name for name in ingredients.index.drop("Water")}
+        bunch.update(ingredients=ingredients, names=bunch.names | names)
+    return bunch
+
+
+def _in_slots(fractions: np.ndarray, names: pd.Index) -> pd.DataFrame:
+    """Turn a column for each ingredient into ``name_k``, ``smiles_k`` and ``w_k``."""
+    n_slots = np.count_nonzero(fractions, axis=1).max()
+    order = np.argsort(fractions == 0, axis=1, kind="stable")[:, :n_slots]
+    shares = pd.DataFrame(np.take_along_axis(fractions, order, axis=1))
+    named = pd.DataFrame(names.to_numpy(object)[order]).where(shares > 0)
+    blocks = {"name": named, "smiles": named.map({"Water": "O"}.get), "w": shares.round(4)}
+    return pd.DataFrame(
+        {f"{kind}_{k + 1}": block[k] for kind, block in blocks.items() for k in range(n_slots)}
+    )
+
+
+def _rows_with(
+    target: str | None, frame: pd.DataFrame, values: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame | pd.Series]:
+    if target is None:
+        return frame, values
+    if target not in values:
+        raise InputError(f"target must be one of {list(values)} or None, got {target!r}.")
+    known = values[target].notna()
+    return frame[known].reset_index(drop=True), values[target][known].reset_index(drop=True)
 
 
 def _read(name: str) -> pd.DataFrame:
@@ -84,7 +144,8 @@ def _read(name: str) -> pd.DataFrame:
 
 
 def _bundle(name: str, frame: pd.DataFrame, target: Any, return_X_y: bool) -> Any:
-    data = frame.filter(regex=r"^(smiles|x)_\d$").copy()
+    kinds = "name|smiles|w" if "w_1" in frame else "smiles|x"  # trade products need their names
+    data = frame.filter(regex=rf"^({kinds})_\d$").copy()
     if return_X_y:
         return data, target.copy()
     smiles, names = (frame.filter(like=kind).to_numpy().ravel() for kind in ("smiles_", "name_"))
@@ -93,7 +154,7 @@ def _bundle(name: str, frame: pd.DataFrame, target: Any, return_X_y: bool) -> An
         target=target.copy(),
         frame=frame,
         flags=frame["flag"].copy(),
-        names=pd.Series(names, index=smiles).dropna().to_dict(),
+        names=pd.Series(names, index=smiles)[pd.notna(smiles)].dropna().to_dict(),
         DESCR=(_FOLDER / name / "DESCR.md").read_text(encoding="utf-8"),
         path=_FOLDER / name / "data.csv",
     )
