@@ -17,6 +17,7 @@ from .models import DeviationRegressor as DeviationRegressor
 from .models import FlammabilityLimitRegressor as FlammabilityLimitRegressor
 from .models import FlashPointRegressor as FlashPointRegressor
 from .models import GAMLRRegressor as GAMLRRegressor
+from .models import MixtureClassifier as MixtureClassifier
 from .models import MixtureRegressor as MixtureRegressor
 from .models import PanLFLRegressor as PanLFLRegressor
 from .report import write_report as write_report

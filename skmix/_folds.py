@@ -9,16 +9,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.model_selection import GroupKFold
 from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
+from skmix._inspect import describe
 from skmix._utils.errors import InputError, Refusal
 from skmix._utils.quiet import quietly
 from skmix._utils.types import Folds, Indices, Progress, RandomState
 from skmix._utils.wording import Wording
-from skmix.mixtures import MixtureTable, pin_basis
+from skmix.metrics import probability_column
+from skmix.mixtures import MixtureTable, check_classes, pin_basis
 from skmix.splitters import SPLITTERS, SplitError
 
 SPLITS = tuple(f"{name}_out" for name in SPLITTERS)
@@ -57,6 +59,17 @@ class Splits:
         }
         return Splits({name: [f for f in own if all(map(len, f))] for name, own in cut.items()})
 
+    def take(self, is_kept: NDArray[np.bool_]) -> "Splits":
+        """Return the folds of a table that holds only some of the rows, by position in that."""
+        position, result = np.cumsum(is_kept) - 1, Splits(unsupported=dict(self.unsupported))
+        for name, folds in self.within(is_kept).folds.items():
+            if folds:
+                result.folds[name] = [(position[train], position[test]) for train, test in folds]
+            else:
+                refusal = SplitError("No fold has rows with this target on both of its sides.")
+                result.unsupported[name] = Unsupported(refusal)
+        return result
+
 
 class HeldOut(NamedTuple):
     """Out-of-fold rows, with the columns `KEYS` and those evaluated, and the splits behind them."""
@@ -67,16 +80,35 @@ class HeldOut(NamedTuple):
 
 @dataclass(frozen=True)
 class Fold:
-    """A model fitted on the rows `train` of X, to be evaluated on the rows `test`."""
+    """A model fitted on the rows `train` of X, to be evaluated on the rows `test`.
+
+    `classes` are those of all rows, of which `train` may lack some. A regressor has None.
+    """
 
     fitted: BaseEstimator
     train: Indices
     test: Indices
     X_train: Any
     X_test: Any
+    classes: NDArray[Any] | None = None
+
+
+def classify(fitted: BaseEstimator, X: Any, classes: NDArray[Any]) -> dict[str, Any]:
+    """Return the ``prediction``, and each class's probability: 0 if the model never saw it."""
+    if not hasattr(fitted, "predict_proba"):
+        return {"prediction": np.ravel(fitted.predict(X))}
+    own = np.asarray(fitted.predict_proba(X), dtype=np.float64)
+    probabilities = np.zeros((len(classes), len(own)))
+    probabilities[np.searchsorted(classes, fitted.classes_)] = own.T
+    is_likeliest = describe(fitted).predicts_likeliest
+    labels = fitted.classes_[own.argmax(axis=1)] if is_likeliest else np.ravel(fitted.predict(X))
+    columns = dict(zip(map(probability_column, classes), probabilities, strict=True))
+    return {"prediction": labels.astype(classes.dtype), **columns}
 
 
 def predict_fold(fold: Fold) -> pd.DataFrame:
+    if fold.classes is not None:
+        return pd.DataFrame(classify(fold.fitted, fold.X_test, fold.classes))
     return pd.DataFrame({"prediction": np.ravel(fold.fitted.predict(fold.X_test))})
 
 
@@ -116,7 +148,7 @@ def run_folds(
             own = result.assign(split=name, fold=k, row=test, observed=observed[test])
             frames.append((name, own))
     kept = [frame for name, frame in frames if name not in unsupported]
-    no_rows = pd.DataFrame(columns=KEYS).astype({"fold": int, "row": int, "observed": float})
+    no_rows = pd.DataFrame(columns=KEYS).astype({"fold": int, "row": int, "observed": y.dtype})
     folds = {name: own for name, own in splits.folds.items() if name not in unsupported}
     rows = pd.concat(kept, ignore_index=True) if kept else no_rows
     return HeldOut(rows, Splits(folds, unsupported))
@@ -133,10 +165,13 @@ def _run_fold(
     test: Indices,
 ) -> pd.DataFrame | Refusal:
     X_train, own = take_rows(X, train), take_params(params, train, len(y))
+    classes = np.unique(y.to_numpy()) if is_classifier(estimator) else None
     try:
+        if classes is not None:
+            check_classes(y.iloc[train])
         with quietly() if is_quiet else nullcontext():
             fitted = clone(estimator).fit(X_train, take_rows(y, train), **own)
-            return evaluate(Fold(fitted, train, test, X_train, take_rows(X, test)))
+            return evaluate(Fold(fitted, train, test, X_train, take_rows(X, test), classes))
     except Refusal as refusal:
         return refusal
 

@@ -107,6 +107,8 @@ class ModelFacts:
         The numbers that `final` works on, or None if it takes mixtures and keeps them.
     predict_with_std : callable or None
         Predictions and their standard deviations, both in y's unit.
+    predicts_likeliest : bool
+        Whether `predict` is known to give the class with the highest probability.
     chosen : mapping
         The parameters that a search chose.
     as_chosen : estimator or None
@@ -128,6 +130,7 @@ class ModelFacts:
     given_pure_values: bool = False
     is_linear: bool = False
     predict_with_std: Callable[[Any], tuple[Array, Array]] | None = None
+    predicts_likeliest: bool = False
     chosen: Mapping[str, Any] = field(default_factory=dict)
     as_chosen: BaseEstimator | None = None
 

@@ -6,10 +6,12 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone, is_classifier
-from sklearn.utils import Tags, get_tags, indexable
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import RegressorTags, Tags, get_tags, indexable
 from sklearn.utils.metadata_routing import MetadataRouter
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skmix._folds import Splits, mixture_splits, plain_splits, run_folds
@@ -24,16 +26,24 @@ from skmix._inspect import (
 from skmix._utils.choices import BASES
 from skmix._utils.errors import InputError
 from skmix._utils.parameters import check_choice, check_count
+from skmix._utils.progress import progress_or_bars
 from skmix._utils.quiet import quietly, warn
 from skmix._utils.reasons import ReasonsMixin, RowReasons
 from skmix._utils.routing import route_fit, routed_params
-from skmix._utils.types import Array, Basis, Indices, Mask, Progress, RandomState, TargetLike, Texts
+from skmix._utils.types import Array, Basis, Mask, Progress, RandomState, TargetLike, Texts
 from skmix._utils.wording import Wording
 from skmix.domain._calibration import Calibration
 from skmix.domain._checks import Checks
+from skmix.domain._classes import Classes
 from skmix.domain._evidence import Evidence, Examiner
-from skmix.domain._held_out import CalibrationWarning, CheckFold, HeldOut
-from skmix.domain._inputs import parsed_once, read_bounds, refuse_new_conditions, refuse_slot_target
+from skmix.domain._held_out import VERDICT, CalibrationWarning, CheckFold, HeldOut
+from skmix.domain._inputs import (
+    check_estimator,
+    parsed_once,
+    read_bounds,
+    refuse_new_conditions,
+    refuse_slot_target,
+)
 from skmix.domain._measurements import Measurements
 from skmix.domain._remoteness import Measure, Remoteness, choose_measure
 from skmix.domain._residuals import TrainingResiduals
@@ -41,20 +51,20 @@ from skmix.mixtures import (
     ALL_TABLE_FEATURES,
     MixturesLike,
     MixtureTable,
-    check_target,
     fit_table,
     fitted_table,
     is_mixture_table,
-    named_target,
     parse_mixtures,
+    target_for,
 )
 
 Inputs: TypeAlias = MixturesLike | ArrayLike
 OUTLIER_LIMIT = 3.0
+_OUTLIER_PROBABILITY = 0.01
 
 
-class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, BaseEstimator):
-    """Wrap a regressor, and say of each prediction whether and how far to trust it.
+class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
+    """Wrap a model, and say of each prediction whether and how far to trust it.
 
     A row is outside the domain when it is remote from the training rows, when it holds a
     chemically foreign compound or an undefined descriptor, or when its number of components,
@@ -63,12 +73,13 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
 
     Parameters
     ----------
-    estimator : regressor, Pipeline or search
-        The model. It is cloned before each fit.
+    estimator : regressor, classifier, Pipeline or search
+        The model. It is cloned before each fit. A classifier needs `predict_proba`.
     coverage : float, default=None
         The share of accepted rows that the intervals should cover, such as 0.9. They are
         calibrated by refitting in every fold, separately for a known mixture, a new mixture and
-        a new compound, and widen beyond a mixture's measured range. None gives no intervals.
+        a new compound, and widen beyond a mixture's measured range. None gives no intervals. A
+        classifier has probabilities instead, and ignores this.
     basis : {"mole", "mass", "liquid_volume", "gas_volume"}, default=None
         The basis in which amounts are compared with the training rows, and quoted in reasons.
         None is the basis that the training table is written in.
@@ -93,6 +104,10 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
         The limit of `leverage`: 3(q + 1)/n, or 1 for the other two measures.
     training_ : MixtureTable or None
         The training mixtures.
+    classes_ : ndarray
+        The labels, if the model is a classifier.
+    assessed_columns_ : list of str
+        The columns of `assess`.
 
     Examples
     --------
@@ -108,9 +123,9 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
     estimator_: BaseEstimator
     checks_: Checks | None
     remoteness_: Remoteness
-    measurements_: Measurements
+    measurements_: Measurements | Classes
     calibration_: Calibration
-    residuals_: TrainingResiduals
+    residuals_: TrainingResiduals | None
 
     def __init__(
         self,
@@ -139,7 +154,7 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
         X : table of mixtures, or numbers of shape (n_rows, n_features)
             The training rows, as the estimator takes them.
         y : array-like of shape (n_rows,)
-            The measured values.
+            The measured values, or the classes.
         **params
             Passed to the estimator's `fit`, such as ``sample_weight`` or ``censored``.
 
@@ -147,7 +162,8 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
         -------
         self
         """
-        held_out = self._fit(X, y, params, always_refit=False, progress=None)
+        with progress_or_bars(None) as progress:
+            held_out = self._fit(X, y, params, progress)
         for name, cause in held_out.splits.failed.items():
             message = f"The split {name} calibrates no limit or interval. {cause.text()}"
             warn(message, CalibrationWarning, stacklevel=2)
@@ -157,6 +173,17 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
         """Return the estimator's own predictions, inside the domain or not."""
         check_is_fitted(self)
         return self.estimator_.predict(X, **params)
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
+    def predict_proba(self, X: Inputs) -> Array:
+        """Return a classifier's own probabilities, with a column for each of `classes_`."""
+        check_is_fitted(self)
+        return self.estimator_.predict_proba(X)
+
+    def score(self, X: Inputs, y: TargetLike, sample_weight: TargetLike | None = None) -> float:
+        """Return the R² of a regressor, or the accuracy of a classifier."""
+        metric = accuracy_score if is_classifier(self) else r2_score
+        return float(metric(y, self.predict(X), sample_weight=sample_weight))
 
     def leverage(self, X: Inputs) -> Array:
         """Return each row's leverage or, for another `measure_`, its ratio to the row's limit."""
@@ -190,7 +217,9 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
             One row per row of `X`: ``prediction``, ``lower``, ``upper``, ``leverage``,
             ``novelty``, ``in_domain`` and ``reason``. With `y` also ``std_residual``, which for a
             training row is cross-validated, and ``outlier`` (beyond ±3). The interval of a row
-            outside the domain carries no promise.
+            outside the domain carries no promise. A classifier has a ``probability_<class>`` for
+            each class in place of the interval, no ``std_residual``, and an ``outlier`` is a row
+            whose class was given less than 1 %.
         """
         result, reasons = self._assess(X, y)
         return with_reasons(result, "reason", reasons.texts(wording))
@@ -211,6 +240,14 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
     def training_(self) -> MixtureTable | None:
         return None if self.checks_ is None else self.checks_.training
 
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self.estimator_.classes_
+
+    @property
+    def assessed_columns_(self) -> list[str]:
+        return [*self.measurements_.columns, *VERDICT, "reason"]
+
     def get_metadata_routing(self) -> MetadataRouter:
         """Route the metadata of `fit` to `estimator`."""
         return route_fit(self)
@@ -219,8 +256,14 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
         return hasattr(self, "residuals_")
 
     def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags = get_tags(self.estimator).input_tags
+        tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
+        tags.input_tags, tags.target_tags.required = inner.input_tags, True
+        if is_classifier(self.estimator):
+            tags.estimator_type, tags.classifier_tags = "classifier", inner.classifier_tags
+            if tags.classifier_tags is not None:
+                tags.classifier_tags.multi_label = False
+        else:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
     def _assess(self, X: Any, y: TargetLike | None = None) -> tuple[pd.DataFrame, RowReasons]:
@@ -230,18 +273,22 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
             table = fitted_table(self, X)
             refuse_new_conditions(X, table)
         evidence = self._examine(parsed_once(self.estimator_, X, table), table)
-        result, reasons = self.calibration_.apply(evidence)
-        if self.checks_ is not None and table is not None:
-            mixture = evidence.rows["mixture"].to_numpy()
-            widths = result["upper"].to_numpy() - result["lower"].to_numpy()
-            measurements = self._with_misses(self.checks_, mixture)
-            reasons += measurements.contradictions(self.checks_, table, mixture, widths)
-        result["in_domain"] = ~reasons.is_outside
+        rows, reasons = self.calibration_.apply(evidence)
+        if table is not None and isinstance(self.measurements_, Measurements):
+            reasons += self._contradictions(self.measurements_, table, rows)
+        columns = {name: rows[name] for name in self.assessed_columns_[:-2]}
+        columns["in_domain"] = ~reasons.is_outside
         if y is not None:
-            y = check_target(y, len(result))
-            residuals = self.residuals_.standardise(y, evidence, self.calibration_)
-            result = result.assign(std_residual=residuals, outlier=abs(residuals) > OUTLIER_LIMIT)
+            columns |= self._outliers(target_for(self, y, None, len(rows)).to_numpy(), evidence)
+        result = pd.DataFrame(columns)
         return result.set_axis(X.index) if isinstance(X, pd.DataFrame) else result, reasons
+
+    def _outliers(self, y: NDArray[Any], evidence: Evidence) -> dict[str, ArrayLike]:
+        if isinstance(classes := self.measurements_, Classes):
+            return {"outlier": classes.probability_of(y, evidence.rows) < _OUTLIER_PROBABILITY}
+        assert self.residuals_ is not None
+        residuals = self.residuals_.standardise(y, evidence, self.calibration_)
+        return {"std_residual": residuals, "outlier": abs(residuals) > OUTLIER_LIMIT}
 
     def _examine(self, X: Any, table: MixtureTable | None) -> Evidence:
         examiner = Examiner(self.estimator_, self.checks_, self.remoteness_, self.measurements_)
@@ -250,33 +297,43 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
     def _ends(self, evidence: Evidence) -> Array:
         return self.calibration_.apply(evidence)[0][["lower", "upper"]].to_numpy()
 
-    def _with_misses(self, checks: Checks, mixtures: Indices) -> Measurements:
-        """A file of version 1 recorded no misses, so find those of the mixtures that are asked."""
-        if self.measurements_.misses is not None:
-            return self.measurements_
-        ends = np.full((len(checks.training), 2), np.nan)
-        if (rows := np.isin(checks.ranges.mixture_ids, mixtures)).any():
-            own = checks.ranges.training.take(rows)
-            with quietly():
-                ends[rows] = self._ends(self._examine(own, own))
-        return self.measurements_.with_misses(checks.training, *ends.T)
+    def _contradictions(
+        self, measurements: Measurements, table: MixtureTable, rows: pd.DataFrame
+    ) -> RowReasons:
+        checks, mixtures = self.checks_, rows["mixture"].to_numpy()
+        assert checks is not None
+        if measurements.misses is None:  # as in a file of version 1: find those that are asked for
+            ends = np.full((len(checks.training), 2), np.nan)
+            if (is_asked := np.isin(checks.ranges.mixture_ids, mixtures)).any():
+                own = checks.ranges.training.take(is_asked)
+                with quietly():
+                    ends[is_asked] = self._ends(self._examine(own, own))
+            measurements = measurements.with_misses(checks.training, *ends.T)
+        widths = rows["upper"].to_numpy() - rows["lower"].to_numpy()
+        return measurements.contradictions(checks, table, mixtures, widths)
 
     def _fit(
         self,
         X: Any,
         y: Any,
         params: Mapping[str, Any],
-        always_refit: bool,
         progress: Progress | None,
+        *,
+        always_refit: bool = False,
+        splits: Splits | None = None,
     ) -> HeldOut:
         self._check_parameters(always_refit)
         table = fit_table(self, X) if is_mixture_table(X) else None
         if table is None:
             X = indexable(validate_data(self, X, skip_check_array=True))[0]
-        target = named_target(y, X, np.shape(X)[0] if table is None else len(table))
-        if table is not None:
-            refuse_slot_target(target)
-        censored = read_bounds(self.estimator, params, len(target))
+        target = target_for(self, y, X, np.shape(X)[0] if table is None else len(table))
+        if is_classifier(self):
+            self.measurements_, coverage = Classes.of(target), None
+        else:
+            if table is not None:
+                refuse_slot_target(target)
+            censored, coverage = read_bounds(self.estimator, params, len(target)), self.coverage
+            self.measurements_ = Measurements.of(target.to_numpy(), censored)
         params = routed_params(self, params)
         self.estimator_ = clone(self.estimator).fit(X, target, **params)
         table = self._as_the_estimator_read(X, table)
@@ -286,31 +343,31 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
         measure = choose_measure(facts, numbers, can_refit=not is_frozen(self.estimator))
         self.checks_ = None if table is None else Checks.fit(table, self.basis, self.densities)
         self.remoteness_ = Remoteness.fit(numbers, table, measure)
-        self.measurements_ = Measurements.of(target.to_numpy(), censored)
         seen = self._examine(X, table)
 
         # Only least squares and its kin have held-out residuals that follow from the leverage.
         linear = self.remoteness_.leverage if facts.is_linear and facts.keeps_unit else None
-        is_refitted = always_refit or self.coverage is not None or linear is None
+        is_refitted = always_refit or coverage is not None or linear is None
         rows, splits = run_folds(
             self.estimator,
             parsed_once(self.estimator_, X, table),
             target,
-            self._splits(X, table) if is_refitted else Splits(),
+            (splits or self._splits(X, table)) if is_refitted else Splits(),
             CheckFold(self.checks_, self.measurements_, measure),
             params=params,
             n_jobs=self.n_jobs,
             progress=progress,
         )
-        self.calibration_ = Calibration.fit(
-            rows, measure, self.coverage, float(seen.rows["remoteness"].max())
-        )
-        if table is not None:
-            self.measurements_ = self.measurements_.with_misses(table, *self._ends(seen).T)
-        self.residuals_ = TrainingResiduals.fit(
-            target.to_numpy(), seen.rows, linear, rows, self.calibration_
-        )
-        return HeldOut(rows, splits, self.calibration_)
+        furthest = float(seen.rows["remoteness"].max())
+        self.calibration_ = Calibration.fit(rows, measure, coverage, furthest)
+        self.residuals_ = None
+        if isinstance(values := self.measurements_, Measurements):
+            if table is not None:
+                self.measurements_ = values.with_misses(table, *self._ends(seen).T)
+            self.residuals_ = TrainingResiduals.fit(
+                values.observed, seen.rows, linear, rows, self.calibration_
+            )
+        return HeldOut(rows, splits, self.calibration_, self.measurements_)
 
     def _as_the_estimator_read(self, X: Any, table: MixtureTable | None) -> MixtureTable | None:
         """Add the categories to `table`: only the estimator knows which texts are conditions."""
@@ -329,9 +386,7 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, RegressorMixin, Base
         return mixture_splits(table, self.n_splits, self.random_state)
 
     def _check_parameters(self, always_refit: bool) -> None:
-        is_estimator = hasattr(self.estimator, "fit") and hasattr(self.estimator, "get_params")
-        if not is_estimator or is_classifier(self.estimator):
-            raise InputError(f"estimator must be a regressor, got {self.estimator!r}.")
+        check_estimator(self.estimator)
         coverage = self.coverage
         if coverage is not None and not (isinstance(coverage, Real) and 0 < coverage < 1):
             raise InputError(f"coverage must be between 0 and 1, or None, got {coverage!r}.")

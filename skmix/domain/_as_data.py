@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from skmix._folds import Splits
 from skmix._utils.reasons import RowReasons
 from skmix._utils.types import Progress, TargetLike
 from skmix._utils.wording import Wording
@@ -18,9 +19,10 @@ def fit_and_hold_out(
     y: TargetLike,
     progress: Progress | None = None,
     params: Mapping[str, Any] | None = None,
+    splits: Splits | None = None,
 ) -> HeldOut:
     """Fit `model`, and return its out-of-fold rows, which a validation can use too."""
-    return model._fit(X, y, params or {}, always_refit=True, progress=progress)
+    return model._fit(X, y, params or {}, progress, always_refit=True, splits=splits)
 
 
 def assess_as_data(

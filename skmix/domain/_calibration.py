@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from skmix._inspect import Scale
 from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.records import Record
 from skmix._utils.types import Array
@@ -158,20 +159,19 @@ class Calibration(Record, frozen=True):
         return cls(measure, coverage, fewest_units, kinds, _jump_limit(beyond, error))
 
     def apply(self, evidence: Evidence) -> tuple[pd.DataFrame, RowReasons]:
-        """Return the columns of `assess` before the verdict, and the reasons behind that."""
+        """Return the rows with their ``leverage`` and any interval, and the verdict's reasons."""
         rows, reasons = evidence.rows, evidence.reasons
         codes, names = pd.factorize(rows["novelty"])
         kinds = [self.kinds[name] for name in names]
         numbers = [(k.remoteness_limit, k.reach_limit, k.error, k.half_width) for k in kinds]
         limit, reach_limit, error, half_width = np.array(numbers).T[:, codes]
-        centre, spread = rows["centre"].to_numpy(), rows["spread"].to_numpy()
         leverage = rows["remoteness"].to_numpy() / limit
 
         reasons += only(evidence.reach_reasons, rows["reach"].to_numpy() > reach_limit)
-        reasons += RowReasons.where(
-            rows["jump"].to_numpy() > self.jump_limit * error * spread, JUMP()
-        )
-        reasons += RowReasons.where(half_width * spread > rows["extent"].to_numpy(), TOO_WIDE())
+        ends: dict[str, Array] = {}
+        if evidence.scale is not None:
+            ends, doubts = self._intervals(rows, evidence.scale, error, half_width)
+            reasons += doubts
         for code, (name, kind) in enumerate(zip(names, kinds, strict=True)):
             words, is_kind = KIND_IN_WORDS[name], codes == code
             if self.measure != "leverage":
@@ -187,13 +187,20 @@ class Calibration(Record, frozen=True):
                     advice=_supported_coverage(kind.n_units),
                 )
                 reasons += RowReasons.where(is_kind, too_few)
+        return rows.assign(**ends, leverage=leverage), reasons
 
+    def _intervals(
+        self, rows: pd.DataFrame, scale: Scale, error: Array, half_width: Array
+    ) -> tuple[dict[str, Array], RowReasons]:
+        centre, spread = rows["centre"].to_numpy(), rows["spread"].to_numpy()
+        is_jump = rows["jump"].to_numpy() > self.jump_limit * error * spread
+        reasons = RowReasons.where(is_jump, JUMP())
+        reasons += RowReasons.where(half_width * spread > rows["extent"].to_numpy(), TOO_WIDE())
         ends = {"lower": centre - half_width * spread, "upper": centre + half_width * spread}
         for values in ends.values():
             if (is_finite := np.isfinite(values)).any():  # a user's function may refuse NaN
-                values[is_finite] = evidence.scale.inverse(values[is_finite])
-        columns = {"prediction": rows["prediction"], **ends, "leverage": leverage}
-        return pd.DataFrame(columns | {"novelty": rows["novelty"]}), reasons
+                values[is_finite] = scale.inverse(values[is_finite])
+        return ends, reasons
 
     def standardise(self, errors: Array, rows: pd.DataFrame) -> Array:
         """Divide errors by the held-out errors of their kind."""

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from skmix._folds import classify
 from skmix._inspect import ModelFacts, Scale, describe, row_reasons, table_holders
 from skmix._utils.arrays import as_dense
 from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.types import Array, Texts
-from skmix.domain._checks import Checks
+from skmix.domain._checks import Checked, Checks
+from skmix.domain._classes import Classes
 from skmix.domain._components import Components
 from skmix.domain._measurements import Measurements
 from skmix.domain._remoteness import Remoteness
@@ -38,12 +40,23 @@ class Evidence(NamedTuple):
         Those that need no calibration.
     reach_reasons : RowReasons
         Those that apply if the reach proves too long.
+    scale : Scale or None
+        None for classes, whose rows have a probability for each, and a spread of 1.
     """
 
     rows: pd.DataFrame
     reasons: RowReasons
     reach_reasons: RowReasons
-    scale: Scale
+    scale: Scale | None
+
+
+class _Seen(NamedTuple):
+    """Rows, and how they differ from the training mixtures. Plain numbers have no `table`."""
+
+    X: Any
+    table: MixtureTable | None
+    checked: Checked | None
+    listed: set[str]
 
 
 @dataclass(frozen=True)
@@ -53,48 +66,63 @@ class Examiner:
     fitted: BaseEstimator
     checks: Checks | None
     remoteness: Remoteness
-    measurements: Measurements
+    target: Measurements | Classes
 
     def __call__(self, X: Any, table: MixtureTable | None) -> Evidence:
         """Run the model and every check on X."""
-        facts, checks = describe(self.fitted), self.checks
-        scale = facts.scale if facts.scale and self.measurements.on_learned_scale else PLAIN_SCALE
-        prediction, spread = self._predict(facts, X, scale)
-        numbers = facts.inputs(X) if self.remoteness.needs_inputs else None
-        training = None if checks is None else checks.training
-        remoteness, remote = self.remoteness.measured(numbers, spread, table, training)
+        facts, seen = describe(self.fitted), _Seen(X, None, None, set())
+        if self.checks is not None and table is not None:
+            tables = (own for part in table_holders(self.fitted) for own in part.tables)
+            listed = {key for own in tables for key in own.compounds}
+            seen = _Seen(X, table, self.checks(table, listed), listed)
+        if isinstance(self.target, Classes):
+            return self._of_classes(facts, seen, self.target)
+        return self._of_values(facts, seen, self.target)
+
+    def _of_classes(self, facts: ModelFacts, seen: _Seen, classes: Classes) -> Evidence:
+        columns = classify(self.fitted, seen.X, classes.labels)
+        columns["spread"] = np.ones(len(columns["prediction"]))
+        columns["remoteness"], remote = self._remoteness(facts, seen, columns["spread"])
+        reasons = row_reasons(self.fitted, seen.X) + remote
+        if seen.checked is not None:
+            reasons = seen.checked.reasons + reasons
+        return _evidence(columns, seen.checked, reasons, None)
+
+    def _of_values(self, facts: ModelFacts, seen: _Seen, measurements: Measurements) -> Evidence:
+        scale = facts.scale if facts.scale and measurements.on_learned_scale else PLAIN_SCALE
+        prediction, spread = self._predict(facts, seen.X, scale)
+        remoteness, remote = self._remoteness(facts, seen, spread)
         if self.remoteness.measure == "leverage" and not facts.gives_std:
             spread = np.sqrt(1 + remoteness)
 
-        centre, measurements = scale.forward(prediction), self.measurements
+        centre, jump = scale.forward(prediction), np.zeros(len(prediction))
         reasons = RowReasons.where(~np.isfinite(prediction), NOT_FINITE())
-        columns: dict[str, Any] = {"reach": 0.0, "jump": 0.0, "mixture": -1}
-        if checks is None or table is None:
-            novelty: Texts = np.full(len(prediction), PLAIN_NOVELTY, dtype=object)
-            reach_reasons = RowReasons.none(len(prediction))
-        else:
-            tables = (own for part in table_holders(self.fitted) for own in part.tables)
-            listed = {key for own in tables for key in own.compounds}
-            novelty, reach, widening, unusual = checks(table, listed)
+        checks, table = self.checks, seen.table
+        if checks is not None and table is not None and seen.checked is not None:
+            _, reach, widening, unusual = seen.checked
             if not (facts.gives_std or facts.is_linear or facts.physics):
                 widening *= checks.gap_widening(table)  # such a model only interpolates
-            components = Components(self.fitted, facts, scale, checks, measurements, listed)
+            components = Components(self.fitted, facts, scale, checks, measurements, seen.listed)
             by_contrast, extreme = components.judge(table, reach.mixture < 0)
-            spread, reach_reasons = spread * widening * by_contrast, reach.reasons
+            spread = spread * widening * by_contrast
             jump = measurements.jumps(checks, reach, centre, scale)
-            columns = {"reach": reach.own, "jump": jump, "mixture": reach.mixture}
             reasons += unusual + extreme
-        reasons += row_reasons(self.fitted, X) + remote
+        reasons += row_reasons(self.fitted, seen.X) + remote
         reasons += measurements.beyond_values(prediction, scale)
-        columns |= {
+        columns = {
             "prediction": prediction,
             "centre": centre,
+            "jump": jump,
             "extent": measurements.extents(centre, scale),
             "remoteness": remoteness,
             "spread": spread,
-            "novelty": pd.Series(novelty, dtype=object),
         }
-        return Evidence(pd.DataFrame(columns, copy=False), reasons, reach_reasons, scale)
+        return _evidence(columns, seen.checked, reasons, scale)
+
+    def _remoteness(self, facts: ModelFacts, seen: _Seen, std: Array) -> tuple[Array, RowReasons]:
+        numbers = facts.inputs(seen.X) if self.remoteness.needs_inputs else None
+        training = None if self.checks is None else self.checks.training
+        return self.remoteness.measured(numbers, std, seen.table, training)
 
     def _predict(self, facts: ModelFacts, X: Any, scale: Scale) -> tuple[Array, Array]:
         """Return the predictions, and their standard deviations on `scale` or else ones."""
@@ -103,3 +131,18 @@ class Examiner:
             return prediction, np.ones(len(prediction))
         prediction, std = (as_dense(values).ravel() for values in facts.predict_with_std(X))
         return prediction, np.maximum(std * scale.slope(prediction), _LEAST_STD)
+
+
+def _evidence(
+    columns: dict[str, Any], checked: Checked | None, reasons: RowReasons, scale: Scale | None
+) -> Evidence:
+    """Add to a model's answers what the checks of the mixtures found."""
+    if checked is None:
+        novelty: Texts = np.full(len(reasons), PLAIN_NOVELTY, dtype=object)
+        reach_reasons = RowReasons.none(len(reasons))
+        columns |= {"reach": 0.0, "mixture": -1}
+    else:
+        novelty, reach_reasons = checked.novelty, checked.reach.reasons
+        columns |= {"reach": checked.reach.own, "mixture": checked.reach.mixture}
+    columns["novelty"] = pd.Series(novelty, dtype=object)
+    return Evidence(pd.DataFrame(columns, copy=False), reasons, reach_reasons, scale)

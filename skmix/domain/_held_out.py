@@ -9,11 +9,14 @@ from skmix._folds import KEYS, Fold, Splits
 from skmix._inspect import describe
 from skmix._utils.reasons import RowReasons
 from skmix._utils.types import Indices
-from skmix.domain._calibration import ASSESSED, Calibration
+from skmix.domain._calibration import Calibration
 from skmix.domain._checks import Checks
+from skmix.domain._classes import Classes
 from skmix.domain._evidence import PLAIN_SCALE, Evidence, Examiner
 from skmix.domain._measurements import Measurements
 from skmix.domain._remoteness import Measure, Remoteness
+
+VERDICT = ["leverage", "novelty", "in_domain"]
 
 
 class CalibrationWarning(UserWarning):
@@ -25,7 +28,7 @@ class CheckFold:
     """Run the checks of a fold's training rows on its test rows."""
 
     checks: Checks | None
-    measurements: Measurements
+    target: Measurements | Classes
     measure: Measure
 
     def __call__(self, fold: Fold) -> pd.DataFrame:
@@ -35,17 +38,14 @@ class CheckFold:
             checks = self.checks.on_rows(training)
         numbers = describe(fold.fitted).inputs(fold.X_train)
         remoteness = Remoteness.fit(numbers, training, self.measure)
-        examiner = Examiner(fold.fitted, checks, remoteness, self.measurements.take(fold.train))
+        examiner = Examiner(fold.fitted, checks, remoteness, self.target.take(fold.train))
         rows, reasons, reach_reasons, scale = examiner(fold.X_test, tested)
 
-        measured = self.measurements.take(fold.test)
-        error = scale.forward(measured.observed) - rows["centre"].to_numpy()
         # A model's scale need not survive pickling, as the model does.
         model = np.empty(len(rows), dtype=object)
-        model.fill(None if scale is PLAIN_SCALE else fold.fitted)
+        model.fill(None if scale is None or scale is PLAIN_SCALE else fold.fitted)
         return rows.assign(
-            error=np.where(error * measured.censored < 0, np.nan, error),  # a bound that is kept
-            is_bound=measured.censored != 0,
+            **self.target.take(fold.test).errors(rows, scale),
             reasons=reasons.per_row(),
             reach_reasons=reach_reasons.per_row(),
             passed=~reasons.is_outside,
@@ -74,12 +74,14 @@ class HeldOut:
     rows: pd.DataFrame
     splits: Splits
     calibration: Calibration
+    target: Measurements | Classes
 
     def assessed(self) -> pd.DataFrame:
         """Assess each fold, calibrating on the residuals of all other rows without refitting."""
+        columns = [*KEYS, *self.target.columns, *VERDICT, "reasons"]
         if not len(self.rows):
-            empty = self.rows[KEYS].reindex(columns=[*KEYS, *ASSESSED]).astype({"in_domain": bool})
-            return empty.rename(columns={"reason": "reasons"})
+            return self.rows[KEYS].reindex(columns=columns).astype({"in_domain": bool})
+        plain = None if isinstance(self.target, Classes) else PLAIN_SCALE
         parts = []
         for _, own in self.rows.groupby(["split", "fold"], sort=False):
             others = self.rows[~self.rows["row"].isin(own["row"])]
@@ -88,9 +90,9 @@ class HeldOut:
                 own,
                 RowReasons.from_rows(own["reasons"]),
                 RowReasons.from_rows(own["reach_reasons"]),
-                PLAIN_SCALE if model is None else describe(model).scale or PLAIN_SCALE,
+                plain if model is None else describe(model).scale or PLAIN_SCALE,
             )
             result, reasons = self.calibration.on_fewer(others).apply(evidence)
             result = result.assign(in_domain=~reasons.is_outside, reasons=reasons.per_row())
-            parts.append(own[KEYS].join(result))
+            parts.append(result[columns])
         return pd.concat(parts, ignore_index=True)

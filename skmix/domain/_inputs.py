@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier
 
 from skmix._folds import names_bounds
 from skmix._inspect import recipe_parts
@@ -28,6 +28,16 @@ _OF_ONE_COMPONENT = re.compile(
     r"|p(?=_?\d[ _(\[/]+(?:[km]?pa|bar|mmhg))|\D*(?:mole?|mass|vapou?r)[ _]fraction\D*"
     rf"|\D*\b(?:of|for)[ _](?:comp(?:onent|ound)?|solvent)){_SLOT}\)?{_SUFFIX}"
 )
+
+
+def check_estimator(estimator: BaseEstimator) -> None:
+    if not (hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
+        raise InputError(f"estimator must be a regressor or a classifier, got {estimator!r}.")
+    if is_classifier(estimator) and not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"{type(estimator).__name__} gives no probabilities, so nothing could say how far to "
+            "trust its classes. Wrap the classifier in CalibratedClassifierCV."
+        )
 
 
 def refuse_slot_target(y: pd.Series) -> None:

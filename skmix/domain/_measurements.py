@@ -34,7 +34,7 @@ CONTRADICTED = ReasonCode(
 )
 
 
-class Measurements(Record, frozen=True):
+class Measurements(Record, frozen=True, tag="values"):
     """The target of the training rows.
 
     Attributes
@@ -60,8 +60,20 @@ class Measurements(Record, frozen=True):
     def of(cls, observed: Array, censored: Array) -> Self:
         return cls(observed, censored, True, _VALUE_MARGIN, _SAME_BLEND, _GROSS_MISS, _AS_NEAR)
 
+    @property
+    def columns(self) -> list[str]:
+        """The columns of `assess` that hold the model's answer."""
+        return ["prediction", "lower", "upper"]
+
     def take(self, rows: Indices) -> Self:
         return replace(self, observed=self.observed[rows], censored=self.censored[rows])
+
+    def errors(self, rows: pd.DataFrame, scale: Scale | None) -> dict[str, ArrayLike]:
+        """Return each row's ``error`` on the scale, which is NaN for a bound that is kept."""
+        assert scale is not None
+        error = scale.forward(self.observed) - rows["centre"].to_numpy()
+        is_kept = error * self.censored < 0
+        return {"error": np.where(is_kept, np.nan, error), "is_bound": self.censored != 0}
 
     def beyond_values(self, predictions: Array, scale: Scale) -> RowReasons:
         low, high = float(self.observed.min()), float(self.observed.max())

@@ -56,6 +56,7 @@ class TrainingResiduals(Record, frozen=True):
         checked = evidence.rows
         predicted = checked["prediction"].to_numpy()
         if np.isnan(self.s):
+            assert evidence.scale is not None
             errors = evidence.scale.forward(y) - checked["centre"].to_numpy()
             result = calibration.standardise(errors, checked)
         else:

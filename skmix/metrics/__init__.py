@@ -20,6 +20,13 @@ from skmix.metrics._agreement import (
     rm2,
     rm2_difference,
 )
+from skmix.metrics._classes import (
+    CLASS_SCORES,
+    LEAST_PROBABILITY,
+    calibration_table,
+    class_scores,
+    probability_column,
+)
 from skmix.metrics._least_squares import (
     f_statistic,
     loo_residuals,
@@ -34,11 +41,15 @@ from skmix.metrics._least_squares import (
 from skmix.metrics._leverage import Leverage, fit_leverage, leverage
 
 __all__ = [
+    "CLASS_SCORES",
+    "LEAST_PROBABILITY",
     "GolbraikhTropsha",
     "Leverage",
     "aae",
     "are",
+    "calibration_table",
     "ccc",
+    "class_scores",
     "crp2",
     "f_statistic",
     "fit_leverage",
@@ -47,6 +58,7 @@ __all__ = [
     "loo_residuals",
     "mean_effects",
     "prediction_interval",
+    "probability_column",
     "q2_f1",
     "q2_f2",
     "q2_f3",

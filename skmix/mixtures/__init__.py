@@ -13,6 +13,13 @@ from skmix.mixtures._inputs import (
     set_mixture_tags,
     usable_by,
 )
+from skmix.mixtures._labels import (
+    check_classes,
+    class_counts,
+    named_labels,
+    rare_classes,
+    target_for,
+)
 from skmix.mixtures._names import written_names
 from skmix.mixtures._parser import (
     FRACTION_TOLERANCE,
@@ -43,7 +50,9 @@ __all__ = [
     "Target",
     "TargetKind",
     "as_numbers",
+    "check_classes",
     "check_target",
+    "class_counts",
     "fit_table",
     "fitted_table",
     "gather_pure_values",
@@ -51,12 +60,15 @@ __all__ = [
     "is_mixture_table",
     "lift_pure_values",
     "named_columns",
+    "named_labels",
     "named_target",
     "parse_mixtures",
     "pin_basis",
     "pure_value_table",
+    "rare_classes",
     "row_ids",
     "set_mixture_tags",
+    "target_for",
     "usable_by",
     "written_names",
 ]

@@ -4,13 +4,15 @@ import re
 from typing import Literal, Self
 
 import msgspec
+import numpy as np
 import pandas as pd
 
 from skmix._utils.records import Record
 from skmix._utils.units import Unit, find_unit, split_unit
+from skmix.mixtures._columns import as_numbers
 
 TargetKind = Literal[
-    "flash_point", "lower_limit", "upper_limit", "auto_ignition", "viscosity", "other"
+    "flash_point", "lower_limit", "upper_limit", "auto_ignition", "viscosity", "class", "other"
 ]
 
 _LIMIT = r"(flammab\w+ |explo\w+ |ignition )*limit"
@@ -33,7 +35,7 @@ class Target(Record, frozen=True, eq=True):
     name, unit : str
     kind : str
         ``"flash_point"``, ``"lower_limit"``, ``"upper_limit"``, ``"auto_ignition"``,
-        ``"viscosity"`` or ``"other"``.
+        ``"viscosity"``, ``"class"`` or ``"other"``.
 
     Examples
     --------
@@ -56,13 +58,15 @@ class Target(Record, frozen=True, eq=True):
 
     @classmethod
     def of(cls, y: object) -> Self:
-        """Return the target that `label` attached to `y`, or else infer it from y's name."""
-        if (name := getattr(y, "name", None)) in (None, ""):
-            return cls()
-        attached = getattr(y, "attrs", {}).get("target")
+        """Return the target that `label` attached to `y`, or else infer it from y's name.
+
+        Booleans, categories and words are classes, whatever their name.
+        """
+        name, attached = getattr(y, "name", None), getattr(y, "attrs", {}).get("target")
         if isinstance(attached, dict) and attached.get("name") == str(name):
             return cls(**attached)
-        return cls.from_header(str(name))
+        named = cls() if name in (None, "") else cls.from_header(str(name))
+        return cls(named.name, kind="class") if _holds_labels(y) else named
 
     def label(self, y: pd.Series) -> pd.Series:
         """Name `y`, and attach this record, which pandas keeps when rows are selected."""
@@ -75,3 +79,14 @@ class Target(Record, frozen=True, eq=True):
         """The unit, if it is one of temperature."""
         unit = find_unit(self.unit)
         return unit if unit and unit.quantity == "temperature" else None
+
+
+def _holds_labels(y: object) -> bool:
+    """One number among the texts makes a column of measurements, with faulty cells."""
+    if not isinstance(y, pd.Series | np.ndarray | list) or np.ndim(y) != 1:
+        return False
+    kind = pd.api.types.infer_dtype(y)
+    if kind == "string":
+        numbers, is_text = as_numbers(pd.Series(y))
+        return bool(is_text.any() and np.isnan(numbers).all())
+    return kind in ("boolean", "categorical")

@@ -1,5 +1,6 @@
 from ._deviation import DeviationRegressor as DeviationRegressor
 from ._gamlr import GAMLRRegressor as GAMLRRegressor
+from ._mixture_classifier import MixtureClassifier as MixtureClassifier
 from ._mixture_regressor import MixtureRegressor as MixtureRegressor
 from ._pan import PanLFLRegressor as PanLFLRegressor
 from .fire import AutoIgnitionRegressor as AutoIgnitionRegressor

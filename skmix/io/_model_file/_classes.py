@@ -17,6 +17,7 @@ _CLASSES = {
         "FlammabilityLimitRegressor",
         "FlashPointRegressor",
         "GAMLRRegressor",
+        "MixtureClassifier",
         "MixtureRegressor",
         "PanLFLRegressor",
     ],

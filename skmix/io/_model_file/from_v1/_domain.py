@@ -37,7 +37,7 @@ _OWN_REACH_LIMIT = 0.4
 
 def applicability_domain(state: State) -> State:
     old, observed = state["checks_"], state["residuals_"]["observed"]
-    measured = {"observed": observed, "censored": np.zeros(len(observed))}
+    measured = {"type": "values", "observed": observed, "censored": np.zeros(len(observed))}
     return state | {
         "checks_": _checks(old["training"]),
         "remoteness_": _remoteness(old),

@@ -1,0 +1,110 @@
+"""Statistics of predicted classes and their probabilities."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import roc_auc_score
+
+from skmix._utils.types import Array, Mask
+
+CLASS_SCORES = ("log_loss", "brier", "roc_auc", "accuracy", "balanced_accuracy")
+# One row whose class was ruled out, as a class that its fold lacks is, must not decide the mean.
+LEAST_PROBABILITY = 1e-3
+_N_BINS = 10
+
+
+def probability_column(label: object) -> str:
+    """Name the column that holds the probability of a class.
+
+    Parameters
+    ----------
+    label : str, bool or int
+        One of ``classes_``.
+
+    Returns
+    -------
+    str
+        The name, in `ApplicabilityDomain.assess` and `out_of_fold_predict`.
+
+    Examples
+    --------
+    >>> probability_column(True)
+    'probability_True'
+    """
+    return f"probability_{label}"
+
+
+def class_scores(rows: pd.DataFrame, classes: ArrayLike) -> dict[str, float]:
+    """Score predicted classes and their probabilities.
+
+    Parameters
+    ----------
+    rows : DataFrame
+        ``observed``, ``prediction`` and each class's probability, as `out_of_fold_predict` gives.
+    classes : array-like
+        All classes, also those that no row has.
+
+    Returns
+    -------
+    dict
+        ``log_loss``, with no probability taken as less than 0.001. ``brier``, half the squared
+        error summed over the classes, so from 0 to 1. ``roc_auc``, the mean of each observed class
+        against the rest, or NaN with one class. ``accuracy``. ``balanced_accuracy``, the mean
+        recall of the observed classes.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"observed": ["a", "b"], "prediction": ["a", "a"]})
+    >>> rows["probability_a"], rows["probability_b"] = [1.0, 0.5], [0.0, 0.5]
+    >>> {name: round(value, 3) for name, value in class_scores(rows, ["a", "b"]).items()}
+    {'log_loss': 0.347, 'brier': 0.125, 'roc_auc': 1.0, 'accuracy': 0.5, 'balanced_accuracy': 0.5}
+    """
+    if rows.empty:
+        return dict.fromkeys(CLASS_SCORES, np.nan)
+    is_class, probabilities = _indicators(rows, np.asarray(classes))
+    is_right = rows["observed"].to_numpy() == rows["prediction"].to_numpy()
+    present = np.flatnonzero(is_class.any(axis=0))
+    ranked = present[-1:] if is_class.shape[1] == 2 else present  # two classes share one curve
+    areas = [roc_auc_score(is_class[:, k], probabilities[:, k]) for k in ranked if present.size > 1]
+    values = (
+        -np.log(np.maximum((probabilities * is_class).sum(axis=1), LEAST_PROBABILITY)).mean(),
+        np.square(probabilities - is_class).sum(axis=1).mean() / 2,
+        np.mean(areas or np.nan),
+        is_right.mean(),
+        np.mean([is_right[is_class[:, k]].mean() for k in present]),
+    )
+    return dict(zip(CLASS_SCORES, map(float, values), strict=True))
+
+
+def calibration_table(rows: pd.DataFrame, classes: ArrayLike) -> pd.DataFrame:
+    """Compare predicted probabilities with how often each class was observed.
+
+    Parameters
+    ----------
+    rows : DataFrame
+        ``observed`` and each class's probability, as `out_of_fold_predict` gives.
+    classes : array-like
+        All classes. Of two, only the second is listed, as the first mirrors it.
+
+    Returns
+    -------
+    DataFrame
+        For each ``label`` and each tenth of the probability scale that holds rows: their number
+        ``n``, the mean ``predicted`` probability, and the ``observed`` share of the class.
+    """
+    labels = np.asarray(classes)
+    is_class, probabilities = _indicators(rows, labels)
+    parts = []
+    for k in range(len(labels) == 2, len(labels)):
+        own = pd.DataFrame({"predicted": probabilities[:, k], "observed": is_class[:, k]})
+        bins = own.groupby(np.minimum(_N_BINS * probabilities[:, k], _N_BINS - 1).astype(int))
+        parts.append(bins.mean().assign(label=labels[k], n=bins.size()))
+    return pd.concat(parts, ignore_index=True)[["label", "n", "predicted", "observed"]]
+
+
+def _indicators(rows: pd.DataFrame, classes: NDArray[Any]) -> tuple[Mask, Array]:
+    observed = rows["observed"].to_numpy()
+    is_class = np.column_stack([observed == label for label in classes])
+    return is_class, rows[list(map(probability_column, classes))].to_numpy(np.float64)
