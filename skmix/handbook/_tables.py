@@ -1,6 +1,6 @@
 """The names that are trusted: those that were curated, and those that passed a check.
 
-`scripts/check_names.py` writes the table of checked names, and describes the checks.
+`benchmarks/names/check_names.py` writes the table of checked names, and describes the checks.
 """
 
 import csv

@@ -9,9 +9,11 @@ name needs a second source:
 
 A name that needs a locant is stored with the isomers that it could mean.
 
-Usage, with Debian's default-jdk and libopsin-java: python scripts/check_names.py
+It needs Debian's default-jdk and libopsin-java. With `--sample N`, it checks the database's first N
+records and writes nothing.
 """
 
+import argparse
 import gzip
 import re
 import statistics
@@ -19,6 +21,7 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import chemicals
@@ -341,12 +344,17 @@ def table_lines(entries: list[Entry], parsed: dict[str, str], sources: Sources) 
 
 
 def main() -> None:
-    sources = Sources()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sample", type=int, metavar="N")
+    sample = parser.parse_args().sample
+    sources, records = Sources(), islice(get_pubchem_db(), sample)
     with rdBase.BlockLogs():
-        entries = [entry for record in get_pubchem_db() if (entry := entry_of(record, sources))]
+        entries = [entry for record in records if (entry := entry_of(record, sources))]
         parsed = parse_names(sorted({name for entry in entries for name in entry.names}))
         lines = table_lines(entries, parsed, sources)
-    Path(str(DATA / CHECKED_NAMES)).write_bytes(gzip.compress("\n".join(lines).encode(), mtime=0))
+    if sample is None:
+        packed = gzip.compress("\n".join(lines).encode(), mtime=0)
+        Path(str(DATA / CHECKED_NAMES)).write_bytes(packed)
     print(f"{len(entries):,} compounds and {len(lines) - len(entries):,} names")
 
 
