@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import skmix
-from skmix.mixtures import MAX_SLOTS, check_target, parse_mixtures
+from skmix.mixtures import MAX_SLOTS, check_target, first_rows, parse_mixtures, row_ids
 from tests.support import as_frame, blends, heavy_atoms, mixture_rows, rewritten
 
 BINARY = {"smiles_1": ["CO", "O"], "smiles_2": ["CCO", "CO"], "x_1": [0.3, 0.9], "x_2": [0.7, 0.1]}
@@ -167,3 +167,17 @@ def test_conditions_may_be_one_name_or_the_columns_of_a_frame():
     X = pd.DataFrame({"smiles_1": ["O"], "pH": [7], "salinity": [0.1]})
     assert parse_mixtures(X, X.columns[1:]).condition_names == ("pH", "salinity")
     assert parse_mixtures(X.iloc[:, :2], "pH").condition_names == ("pH",)
+
+
+@pytest.mark.parametrize(("n_rows", "largest", "most"), [(40_000, 3, 3), (300, 10**12, 9)])
+def test_equal_rows_get_one_id_in_order_of_appearance(n_rows, largest, most):
+    rng = np.random.default_rng(0)
+    values = [-1, 0, largest]
+    rows = [
+        tuple(values[k] for k in row[: row[0] * most // 2])
+        for row in rng.integers(3, size=(n_rows, most)).tolist()
+    ]
+    numbers = {row: k for k, row in enumerate(dict.fromkeys(rows))}
+    ids = row_ids(np.cumsum([0, *map(len, rows)]), np.array([v for row in rows for v in row]))
+    assert ids.tolist() == [numbers[row] for row in rows]
+    assert first_rows(ids).tolist() == [rows.index(row) for row in numbers]

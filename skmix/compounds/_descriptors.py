@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from skmix._utils.errors import InputError
 from skmix._utils.parameters import check_choices
 from skmix._utils.reasons import Reason, ReasonsMixin, RowReasons
-from skmix._utils.types import Array
+from skmix._utils.types import Array, Indices
 from skmix.compounds._cache import cached_map
 from skmix.compounds._families import FAMILIES, compute_family
 from skmix.compounds._parsing import canonical_smiles
@@ -79,7 +79,7 @@ class CompoundDescriptors(ReasonsMixin, TransformerMixin, BaseEstimator):
         -------
         self
         """
-        compounds = sorted(set(_read_smiles(X)))
+        compounds = _read_smiles(X)[0]
         validate_data(self, X, skip_check_array=True)
         names = np.array(self._all_names(), dtype=object)
         values = self._compute(compounds)
@@ -101,20 +101,21 @@ class CompoundDescriptors(ReasonsMixin, TransformerMixin, BaseEstimator):
         ndarray of shape (n_compounds, len(names_))
         """
         check_is_fitted(self)
-        compounds, rows = np.unique(_read_smiles(X), return_inverse=True)
-        values = self._kept_values(compounds.tolist())
+        compounds, rows = _read_smiles(X)
+        values = self._kept_values(compounds)
         return fill_in(compounds, self.names_, values, self.fill_values_)[rows]
 
     def undefined(self, X: SmilesLike) -> dict[str, Reason]:
         """Map each compound of `X` that `transform` would fill in to the reason."""
         check_is_fitted(self)
-        compounds = sorted(set(_read_smiles(X)))
+        compounds = _read_smiles(X)[0]
         return describe_undefined(compounds, self.names_, self._kept_values(compounds))
 
     def row_reasons(self, X: SmilesLike) -> RowReasons:
         """Say, for each SMILES, which descriptors are undefined and would be filled in."""
-        notes = self.undefined(X)
-        return RowReasons.from_rows((notes[s],) if s in notes else () for s in _read_smiles(X))
+        compounds, rows = _read_smiles(X)
+        notes = self.undefined(compounds)
+        return RowReasons(rows, [(notes[key],) if key in notes else () for key in compounds])
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
         """Return the names of the descriptors."""
@@ -171,8 +172,8 @@ def _in_parallel(family: str, n_jobs: int | None, compounds: list[str]) -> Itera
     return iter(parallel(delayed(compute_family)(family, smiles) for smiles in compounds))
 
 
-def _read_smiles(X: SmilesLike) -> list[str]:
-    """Read a list, a Series or a one-column table of SMILES."""
+def _read_smiles(X: SmilesLike) -> tuple[list[str], Indices]:
+    """Read a list or one column of SMILES: the sorted compounds, and each row's among them."""
     column = np.asarray(X, dtype=object)
     if column.ndim == 2 and column.shape[1] == 1:
         column = column[:, 0]
@@ -181,11 +182,15 @@ def _read_smiles(X: SmilesLike) -> list[str]:
             f"X must be a list or one column of SMILES, got shape {column.shape}. For a table of "
             "mixtures, use MixingRuleTransformer."
         )
-    canonical: dict[object, str] = {}
+    numbers: dict[str, int] = {}
+    canonical, spellings = [], np.empty(len(column), dtype=np.intp)
     for row, text in enumerate(column):
-        try:
-            if not isinstance(text, str) or text not in canonical:
-                canonical[text] = canonical_smiles(text)
-        except InputError as error:
-            raise InputError(f"Row {row}: ", *error.parts, ".") from None
-    return [canonical[text] for text in column]
+        if not isinstance(text, str) or text not in numbers:
+            try:
+                canonical.append(canonical_smiles(text))
+            except InputError as error:
+                raise InputError(f"Row {row}: ", *error.parts, ".") from None
+            numbers[text] = len(numbers)
+        spellings[row] = numbers[text]
+    compounds, positions = np.unique(np.array(canonical, dtype=object), return_inverse=True)
+    return compounds.tolist(), positions[spellings]

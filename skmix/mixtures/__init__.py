@@ -29,8 +29,9 @@ from skmix.mixtures._parser import (
     pin_basis,
 )
 from skmix.mixtures._pure_values import gather_pure_values, lift_pure_values, pure_value_table
+from skmix.mixtures._row_ids import first_rows, row_ids
 from skmix.mixtures._schema import TableSchema
-from skmix.mixtures._table import NOVELTIES, MixturesLike, MixtureTable, Pairs, row_ids
+from skmix.mixtures._table import NOVELTIES, MixturesLike, MixtureTable, Pairs
 from skmix.mixtures._target import Target, TargetKind
 
 __all__ = [
@@ -53,6 +54,7 @@ __all__ = [
     "check_classes",
     "check_target",
     "class_counts",
+    "first_rows",
     "fit_table",
     "fitted_table",
     "gather_pure_values",

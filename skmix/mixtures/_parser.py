@@ -73,12 +73,14 @@ def parse_mixtures(
     if n_slots > MAX_SLOTS:
         raise InputError(f"X has {n_slots:,} slots, and the limit is {MAX_SLOTS:,} components.")
     ingredients = _Ingredients(columns)
-    amounts, rows, found = _read_slots(columns, n_slots, FRACTION_PREFIXES[basis], ingredients)
+    amounts, found = _read_slots(columns, n_slots, FRACTION_PREFIXES[basis], ingredients)
     solutes = {name: _read_solute(name, ingredients) for name in solute_names(columns)}
     compounds, ranks = ingredients.sorted()
+    indptr = np.arange(0, amounts.size + 1, n_slots, dtype=found.dtype)
     fractions = csr_array(
-        (amounts, (rows, ranks[found])), (len(_first_column(columns)), len(compounds))
+        (amounts.ravel(), ranks[found].ravel(), indptr), (len(amounts), len(compounds))
     )
+    fractions.eliminate_zeros()
     # Summed in compound order, so that slot order cannot reach even the last bit.
     fractions.sum_duplicates()
 
@@ -155,8 +157,10 @@ class _Ingredients:
         """Return the number of the ingredient in each of `rows`, by default all filled; else -1."""
         rows = self.is_filled(name) if rows is None else rows
         codes, texts = self._cells_of(name)
-        numbers = np.full(len(texts) + 1, -1)
-        for code in pd.unique(codes[rows]).tolist():
+        numbers = np.full(len(texts) + 1, -1, dtype=np.int32)
+        is_met = np.zeros(len(numbers), dtype=bool)
+        is_met[codes[rows]] = True
+        for code in np.flatnonzero(is_met).tolist():
             if (key := (identify, texts[code])) not in self._by_spelling:
                 try:
                     ingredient = identify(texts[code])
@@ -176,7 +180,10 @@ class _Ingredients:
     def _cells_of(self, name: str) -> tuple[Indices, Texts]:
         if name not in self._cells:
             codes, texts = pd.factorize(self._columns[name])
-            self._cells[name] = codes, np.asarray(texts, dtype=object)
+            self._cells[name] = (
+                codes.astype(np.min_scalar_type(-len(texts) - 1)),
+                np.asarray(texts, dtype=object),
+            )
         return self._cells[name]
 
 
@@ -193,39 +200,41 @@ def _id_of_cell(cell: object) -> str:
 
 def _read_slots(
     columns: Columns, n_slots: int, prefix: str, ingredients: _Ingredients
-) -> tuple[Array, Indices, Indices]:
-    """Return every fraction above zero, with its row and the number of its ingredient."""
-    entries, total = [], np.zeros(len(_first_column(columns)))
-    for k in range(1, n_slots + 1):
+) -> tuple[Array, Indices]:
+    """Return, as rows × slots, each fraction and the number of its ingredient, or -1."""
+    total = np.zeros(len(_first_column(columns)))
+    amounts = np.empty((len(total), n_slots))
+    found = np.full(amounts.shape, -1, dtype=np.int32 if amounts.size < 2**31 else np.int64)
+    for k, (x, numbers) in enumerate(zip(amounts.T, found.T, strict=True), start=1):
         has_smiles = ingredients.is_filled(f"smiles_{k}")
         is_named = ~has_smiles & ingredients.is_filled(f"name_{k}")
-        remainder = 1 - total if k == n_slots else None
-        x = _read_fractions(columns, k, f"{prefix}_{k}", has_smiles, is_named, remainder)
+        before = total if k == n_slots else None
+        x[:] = _read_fractions(columns, k, f"{prefix}_{k}", has_smiles, is_named, before)
         total += x
         kinds = (f"smiles_{k}", canonical_smiles, has_smiles), (f"name_{k}", _id_of_cell, is_named)
         for name, identify, is_filled in kinds:
-            if (rows := np.flatnonzero(is_present := is_filled & (x > 0))).size:
-                found = ingredients.read(name, identify, is_present)[rows]
-                entries.append((x[rows], rows.astype(np.int32), found))
+            if (is_present := is_filled & (x > 0)).any():
+                np.copyto(numbers, ingredients.read(name, identify, is_present), where=is_present)
     _check_totals(columns, [f"{prefix}_{k}" for k in range(1, n_slots + 1)], total)
-    amounts, rows, found = (np.concatenate(part) for part in zip(*entries, strict=True))
-    return amounts, rows, found
+    return amounts, found
 
 
 def _read_fractions(
-    columns: Columns, k: int, name: str, has_smiles: Mask, is_named: Mask, remainder: Array | None
+    columns: Columns, k: int, name: str, has_smiles: Mask, is_named: Mask, before: Array | None
 ) -> Array:
+    """Check one slot's fractions. The last slot's, if all are blank, make `before` up to 1."""
     is_empty = ~(has_smiles | is_named)
     x = _read_numbers(columns, name) if name in columns else np.full(len(is_empty), np.nan)
-    if remainder is not None and np.isnan(x).all():
+    if before is not None and np.isnan(x).all():
+        remainder = 1 - before
         return np.where(is_empty | (remainder < _ROUNDING), 0.0, remainder)
     if (blank := np.isnan(x) & has_smiles).any():
         _refuse(columns, name, blank, f"'smiles_{k}' has a compound but no fraction", quote=False)
-    x = np.where(np.isnan(x), 0.0, x)
     if (invalid := (x < -_ROUNDING) | np.isinf(x)).any():
         _refuse(columns, name, invalid, "a fraction must be between 0 and 1")
-    x[x < _ROUNDING] = 0.0
-    if (orphan := is_empty & (x > 0)).any():
+    if not (is_held := x >= _ROUNDING).all():
+        x = np.where(is_held, x, 0.0)
+    if (orphan := is_empty & is_held).any():
         column, what = (
             (f"smiles_{k}", "SMILES") if f"smiles_{k}" in columns else (f"name_{k}", "name")
         )
@@ -258,7 +267,8 @@ def _read_levels(columns: Columns, name: str) -> Texts:
 
 
 def _check_totals(columns: Columns, fractions: Sequence[str], total: Array) -> None:
-    wrong = np.flatnonzero(np.abs(total - 1) > FRACTION_TOLERANCE + _ROUNDING)
+    tolerance = FRACTION_TOLERANCE + _ROUNDING
+    wrong = np.flatnonzero((total < 1 - tolerance) | (total > 1 + tolerance))
     if wrong.size:
         names = [repr(name) for name in fractions if name in columns]
         summed = " + ".join(names if len(names) < 4 else [names[0], "…", names[-1]])

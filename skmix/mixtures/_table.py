@@ -15,11 +15,13 @@ from skmix._utils.types import Array, Frame, Indices, Mask, Texts
 from skmix._utils.units import Unit, condition_quantity, condition_unit, convert
 from skmix._utils.wording import Named
 from skmix.compounds import has_molar_mass, has_structure, moles_per_unit, name_of_id
+from skmix.mixtures._row_ids import first_rows, row_ids
 
 TableBasis: TypeAlias = Literal["mole", "mass"]
 FRACTION_PREFIXES: dict[TableBasis, str] = {"mole": "x", "mass": "w"}
 NOVELTIES = ("known_mixture", "new_mixture", "new_compound")
 _COMPOSITION_STEPS = 10**6
+_BLOCK_ROWS = 2**15  # small enough for the processor's cache
 
 
 class Pairs(NamedTuple):
@@ -112,8 +114,10 @@ class MixtureTable:
     @property
     def composition_ids(self) -> Indices:
         """One integer per row, equal where compounds and fractions (to 6 places) are equal."""
-        steps = np.rint(self.fractions.data * _COMPOSITION_STEPS).astype(np.int64)
-        entries = self.fractions.indices.astype(np.int64) * (_COMPOSITION_STEPS + 1) + steps
+        entries = self.fractions.data * _COMPOSITION_STEPS
+        entries = np.rint(entries, out=entries).astype(np.int64)
+        entries *= len(self.compounds)
+        entries += self.fractions.indices
         ids = row_ids(self.fractions.indptr, entries)
         for positions in self.solutes.values():
             ids = pd.factorize(ids * (len(self.compounds) + 1) + positions + 1)[0]
@@ -140,7 +144,7 @@ class MixtureTable:
         """Select rows by position, mask or slice, and keep only the compounds that they hold."""
         fractions = self.fractions[rows]
         solutes = {name: positions[rows] for name, positions in self.solutes.items()}
-        used = np.bincount(fractions.indices, minlength=len(self.compounds)) > 0
+        used = _occurs(fractions)
         for positions in solutes.values():
             used[positions[positions >= 0]] = True
         renumbered = np.append(np.cumsum(used) - 1, -1)
@@ -158,8 +162,7 @@ class MixtureTable:
 
     def without_molar_mass(self) -> list[str]:
         """List the ingredients that keep the fractions from being converted to the other basis."""
-        has_fraction = np.bincount(self.fractions.indices, minlength=len(self.compounds)) > 0
-        return [key for key in self.compounds[has_fraction] if not has_molar_mass(key)]
+        return [key for key in self.compounds[_occurs(self.fractions)] if not has_molar_mass(key)]
 
     def in_basis(self, basis: TableBasis) -> "MixtureTable":
         """Return the same mixtures as mole or mass fractions."""
@@ -173,10 +176,10 @@ class MixtureTable:
                 ".",
                 compounds=unknown,
             )
-        used, columns = np.unique(self.fractions.indices, return_inverse=True)
-        per_gram = moles_per_unit(self.compounds[used].tolist(), "mass")[columns]
+        per_gram, used = np.ones(len(self.compounds)), _occurs(self.fractions)
+        per_gram[used] = moles_per_unit(self.compounds[used].tolist(), "mass")
         fractions = self.fractions.copy()
-        fractions.data *= per_gram if basis == "mole" else 1 / per_gram
+        fractions.data *= (per_gram if basis == "mole" else 1 / per_gram)[fractions.indices]
         return replace(self, fractions=normalised(fractions), basis=basis)
 
     def in_approximate_moles(self) -> "MixtureTable":
@@ -240,7 +243,7 @@ class MixtureTable:
         reasons = [notes[compound] for compound in self.compounds[noted]]
         distinct = [
             tuple(reasons[j] for j in held.indices[held.indptr[row] : held.indptr[row + 1]])
-            for row in np.unique(ids, return_index=True)[1]
+            for row in first_rows(ids)
         ]
         return RowReasons(ids, distinct)
 
@@ -273,21 +276,17 @@ class MixtureTable:
 MixturesLike: TypeAlias = Frame | MixtureTable | NDArray[Any] | Sequence[Sequence[Any]]
 
 
+def _occurs(fractions: csr_array) -> Mask:
+    """Mark the compounds that have a fraction in some row."""
+    found = np.zeros(fractions.shape[1], dtype=bool)
+    found[fractions.indices] = True
+    return found
+
+
 def normalised(amounts: csr_array) -> csr_array:
-    """Scale each row to a sum of 1, in place."""
-    amounts.data /= np.repeat(amounts.sum(axis=1), np.diff(amounts.indptr))
+    """Scale each row to a sum of 1, in place. No row is empty."""
+    for start in range(0, amounts.shape[0], _BLOCK_ROWS):
+        bounds = amounts.indptr[start : start + _BLOCK_ROWS + 1]
+        block = amounts.data[bounds[0] : bounds[-1]]
+        block /= np.repeat(np.add.reduceat(block, bounds[:-1] - bounds[0]), np.diff(bounds))
     return amounts
-
-
-def row_ids(indptr: NDArray[Any], entries: NDArray[Any]) -> Indices:
-    """Number the distinct rows of a ragged integer array in order of first appearance."""
-    lengths = np.diff(indptr)
-    codes, distinct = pd.factorize(entries)
-    ids = np.zeros(len(lengths), dtype=np.int64)
-    rows, n_ids = np.arange(len(lengths)), 1
-    for slot in range(lengths.max(initial=0)):
-        rows = rows[lengths[rows] > slot]
-        longer, prefixes = pd.factorize(ids[rows] * len(distinct) + codes[indptr[rows] + slot])
-        ids[rows] = n_ids + longer
-        n_ids += len(prefixes)
-    return pd.factorize(ids)[0]

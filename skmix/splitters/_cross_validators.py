@@ -140,7 +140,7 @@ class CompoundsOut(_MixtureSplitter):
 
         if folds := attempt(self.n_splits):
             return folds
-        n_rare = len(groups.rare_compounds())
+        n_rare = len(groups.rare_compounds)
         fewer = range(min(self.n_splits - 1, n_rare), 1, -1)
         cause = (
             f"only {n_rare} of the {counted(groups.members.shape[1], 'compound')} can be held out, "

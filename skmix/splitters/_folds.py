@@ -1,16 +1,21 @@
 """Deal compositions, mixtures or compounds into folds of similar size."""
 
 import heapq
+from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from sklearn.utils import gen_batches
 
 from skmix._utils.errors import Refusal
 from skmix._utils.types import Folds, Indices
 from skmix.splitters._groups import RowGroups
 
 _ATTEMPTS = 25
+# Python's loops get lists of this length. One of a million numbers would outgrow every cache.
+_LOOP_BLOCK = 2**13
 
 
 class SplitError(Refusal):
@@ -31,21 +36,33 @@ def deal(
 
     The units of one family follow each other, and never all land in one fold.
     """
-    # Without the jitter, units of distinct sizes would fall the same way under every seed.
-    jitter = rng.uniform(0.6, 1.4, families.max() + 1)[families]
-    order = np.lexsort((rng.random(len(sizes)), -sizes * jitter))
+    order = _dealing_order(sizes, families, rng)
     lightest = [(0.0, fold) for fold in range(n_splits)]
-    first_fold: dict[int, int] = {}
-    folds = np.empty(len(sizes), dtype=np.intp)
-    units = zip(order.tolist(), sizes[order].tolist(), families[order].tolist(), strict=True)
-    for unit, size, family in units:
-        load, fold = heapq.heappop(lightest)
-        if first_fold.get(family) == fold:
-            load, fold = heapq.heapreplace(lightest, (load, fold))
-        first_fold[family] = -1 if family in first_fold else fold
-        heapq.heappush(lightest, (load + size, fold))
-        folds[unit] = fold
+    first_fold: list[int | None] = [None] * (families.max() + 1)
+    folds = np.empty(len(sizes), dtype=np.min_scalar_type(n_splits))
+    for block in gen_batches(len(order), _LOOP_BLOCK):
+        units, dealt = order[block], []
+        for size, family in zip(sizes[units].tolist(), families[units].tolist(), strict=True):
+            load, fold = heapq.heappop(lightest)
+            if (first := first_fold[family]) == fold:
+                load, fold = heapq.heapreplace(lightest, (load, fold))
+            first_fold[family] = fold if first is None else -1
+            heapq.heappush(lightest, (load + size, fold))
+            dealt.append(fold)
+        folds[units] = dealt
     return folds
+
+
+def _dealing_order(
+    sizes: NDArray[np.number], families: Indices, rng: np.random.Generator
+) -> Indices:
+    """Sort the units by falling size, and those of equal size at random."""
+    # Without the jitter, units of distinct sizes would fall the same way under every seed.
+    jitter = rng.uniform(0.6, 1.4, families.max() + 1)
+    ranks, distinct = pd.factorize(-jitter[families] * sizes, sort=True, size_hint=len(jitter))
+    ranks = ranks.astype(np.min_scalar_type(len(distinct)))  # short integers sort in linear time
+    shuffled = np.argsort(rng.random(len(sizes)))
+    return shuffled[np.argsort(ranks[shuffled], kind="stable")]
 
 
 def partition(row_folds: Indices, n_splits: int) -> Folds:
@@ -59,7 +76,7 @@ def compound_folds(
     groups: RowGroups, n_splits: int, all_new: bool, rng: np.random.Generator
 ) -> Folds | None:
     """Find folds of compounds that all have rows to train on and to test, if there are any."""
-    members = groups.members[:, groups.rare_compounds()]
+    members = groups.members[:, groups.rare_compounds]
     if members.shape[1] < n_splits:
         return None
     n_components = np.diff(groups.members.indptr)
@@ -69,17 +86,19 @@ def compound_folds(
         else:
             shares = members.T @ (1 / np.maximum(np.diff(members.indptr), 1))
             assigned = deal(shares, np.arange(len(shares)), n_splits, rng)
-        one_hot = (np.ones(len(assigned)), (np.arange(len(assigned)), assigned))
-        n_held_out = members @ csr_array(one_hot, shape=(len(assigned), n_splits + 1))
-        n_held_out = n_held_out[:, :n_splits].tocsc()
-        testable = n_held_out.copy()
+        # How many of each row's compounds each fold holds out.
+        one_hot = csr_array(assigned[:, None] == np.arange(n_splits), dtype=np.int16)
+        n_held_out = members @ one_hot
+        n_held_out.sort_indices()
+        testable = n_held_out
         if all_new:
-            testable.data *= testable.data == n_components[testable.indices]
+            testable = n_held_out.copy()
+            testable.data *= testable.data == np.repeat(n_components, np.diff(testable.indptr))
             testable.eliminate_zeros()
-        row_folds = _test_once(testable.tocsr(), rng)
+        row_folds = _test_once(testable, rng)
         folds = [
-            (np.delete(np.arange(len(groups)), held_out), np.flatnonzero(row_folds == fold))
-            for fold, held_out in enumerate(np.split(n_held_out.indices, n_held_out.indptr[1:-1]))
+            (np.flatnonzero(~(members @ (assigned == fold))), np.flatnonzero(row_folds == fold))
+            for fold in range(n_splits)
         ]
         if all(train.size and test.size for train, test in folds):
             return folds
@@ -89,15 +108,18 @@ def compound_folds(
 def _test_once(testable: csr_array, rng: np.random.Generator) -> Indices:
     """Give each row to one of the folds that may test it, the lightest; -1 if none may."""
     n_options = np.diff(testable.indptr)
-    row_folds = np.full(len(n_options), -1)
-    row_folds[n_options == 1] = testable[n_options == 1].indices
-    loads = np.bincount(row_folds[row_folds >= 0], minlength=testable.shape[1]).tolist()
-    rows = rng.permutation(np.flatnonzero(n_options > 1))
-    options = testable[rows]
-    folds, starts = options.indices.tolist(), options.indptr.tolist()
-    for row, start, stop in zip(rows.tolist(), starts, starts[1:], strict=False):
-        row_folds[row] = fold = min(folds[start:stop], key=loads.__getitem__)
-        loads[fold] += 1
+    row_folds = np.full(len(n_options), -1, dtype=np.int32)
+    row_folds[n_options == 1] = only = testable[n_options == 1].indices
+    loads = np.bincount(only, minlength=testable.shape[1]).tolist()
+    undecided = rng.permutation(np.flatnonzero(n_options > 1))
+    for start in range(0, len(undecided), _LOOP_BLOCK):
+        rows, chosen = undecided[start : start + _LOOP_BLOCK], []
+        options = testable[rows]
+        folds = options.indices.tolist()
+        for first, stop in pairwise(options.indptr.tolist()):
+            chosen.append(fold := min(folds[first:stop], key=loads.__getitem__))
+            loads[fold] += 1
+        row_folds[rows] = chosen
     return row_folds
 
 

@@ -1,6 +1,8 @@
 """What a splitter needs to know of each row, read from X or from `mixture_groups`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from skmix._utils.errors import InputError
+from skmix._utils.types import Indices
 from skmix.mixtures import MixturesLike, is_mixture_table, parse_mixtures, row_ids
 
 
@@ -44,27 +47,41 @@ def mixture_groups(X: MixturesLike) -> NDArray[np.intp]:
 
 @dataclass(frozen=True)
 class RowGroups:
-    """The composition and mixture number of each row, and a rows × compounds matrix of ones."""
+    """A rows × compounds matrix of booleans, and each row's composition and mixture.
 
-    compositions: NDArray[np.intp]
-    mixtures: NDArray[np.intp]
+    Those are numbered only on demand, since each splitter needs at most some of them.
+    """
+
     members: csr_array
+    number_compositions: Callable[[], Indices]
 
     def __len__(self) -> int:
-        return len(self.mixtures)
+        return self.members.shape[0]
 
-    def rare_compounds(self) -> NDArray[np.intp]:
+    @cached_property
+    def compositions(self) -> Indices:
+        return self.number_compositions()
+
+    @cached_property
+    def mixtures(self) -> Indices:
+        return row_ids(self.members.indptr, self.members.indices)
+
+    @cached_property
+    def rare_compounds(self) -> Indices:
         """The compounds that may be held out: one in over half the rows stays in training."""
-        return np.flatnonzero(2 * self.members.sum(axis=0) <= len(self))
+        return np.flatnonzero(2 * (np.ones(len(self), np.int32) @ self.members) <= len(self))
 
-    def mixture_of_composition(self) -> NDArray[np.intp]:
-        return self.mixtures[np.unique(self.compositions, return_index=True)[1]]
+    def mixture_of_composition(self) -> Indices:
+        found = np.empty(self.compositions.max() + 1, dtype=np.intp)
+        found[self.compositions] = self.mixtures
+        return found
 
 
 def read_groups(X: Any, groups: Any, caller: str) -> RowGroups:
     if X is not None and is_mixture_table(X):
-        groups = mixture_groups(X)
-    elif groups is None:
+        table = parse_mixtures(X, "all")
+        return RowGroups(table.members > 0, lambda: table.composition_ids)
+    if groups is None:
         raise InputError(
             f"{caller} needs to know each row's compounds, but X is not a table of mixtures (it "
             "has no column 'smiles_1'). If X has become numbers, pass groups=mixture_groups(table)."
@@ -75,10 +92,7 @@ def read_groups(X: Any, groups: Any, caller: str) -> RowGroups:
     if X is not None and (n_rows := X.shape[0] if hasattr(X, "shape") else len(X)) != len(groups):
         raise InputError(f"X has {n_rows:,} rows, but groups has {len(groups):,}.")
     is_member = groups[:, 1:] >= 0
-    compounds = np.unique(groups[:, 1:][is_member], return_inverse=True)[1]
+    compounds = pd.factorize(groups[:, 1:][is_member], sort=True)[0]
     indptr = np.concatenate([[0], is_member.sum(axis=1).cumsum()])
-    return RowGroups(
-        pd.factorize(groups[:, 0])[0],
-        row_ids(indptr, compounds),
-        csr_array((np.ones(len(compounds)), compounds, indptr)),
-    )
+    members = csr_array((np.ones(len(compounds), dtype=bool), compounds, indptr))
+    return RowGroups(members, lambda: pd.factorize(groups[:, 0])[0])

@@ -4,13 +4,13 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csc_array
+import pandas as pd
+from scipy.sparse import csc_array, csr_array
 from sklearn.utils import _safe_indexing, check_consistent_length
 
 from skmix._utils.errors import InputError
 from skmix._utils.parameters import check_choice
-from skmix._utils.types import RandomState, TargetLike
+from skmix._utils.types import Indices, Mask, RandomState, TargetLike
 from skmix.mixtures import MixturesLike
 from skmix.splitters._cross_validators import SPLITTERS
 from skmix.splitters._folds import SplitError
@@ -58,7 +58,7 @@ def mixture_train_test_split(
 
 def hold_out_mask(
     X: MixturesLike, strategy: str, test_size: float, random_state: RandomState
-) -> NDArray[np.bool_]:
+) -> Mask:
     """Mark the test rows of `mixture_train_test_split`."""
     check_choice("strategy", strategy, SPLITTERS)
     groups = read_groups(X, None, "mixture_train_test_split")
@@ -72,7 +72,7 @@ def hold_out_mask(
     rng = np.random.default_rng(random_state)
     best, gap = None, np.inf
     for _ in range(_ATTEMPTS):
-        is_test = _draw(_units(groups, strategy, rng), wanted, rng)
+        is_test = _draw(*_units(groups, strategy, rng), wanted, rng)
         if is_test.any() and abs(is_test.sum() - wanted) < gap:
             best, gap = is_test, abs(is_test.sum() - wanted)
         if gap < 1:
@@ -84,29 +84,34 @@ def hold_out_mask(
     return best
 
 
-def _units(groups: RowGroups, strategy: str, rng: np.random.Generator) -> csc_array:
-    """Return the rows (one column each) of the units that may be held out."""
+def _units(groups: RowGroups, strategy: str, rng: np.random.Generator) -> tuple[csc_array, Indices]:
+    """Return the rows of each unit, as a column, and the units that may be held out."""
     if strategy == "compounds":
-        return groups.members.tocsc()[:, groups.rare_compounds()]
+        return groups.members.tocsc(), groups.rare_compounds
     labels = groups.compositions if strategy == "points" else groups.mixtures
-    units = csc_array((np.ones(len(labels)), (np.arange(len(labels)), labels)))
+    starts = np.arange(len(labels) + 1, dtype=np.int32)
+    units = csr_array((np.ones(len(labels), dtype=bool), labels.astype(np.int32), starts)).tocsc()
     if strategy == "mixtures":
-        return units
+        return units, np.arange(units.shape[1])
+    # One composition of each mixture that has several stays in training.
     order = rng.permutation(units.shape[1])
-    _, first, counts = np.unique(
-        groups.mixture_of_composition()[order], return_index=True, return_counts=True
-    )
-    return units[:, np.delete(order, first[counts > 1])]
+    mixtures = groups.mixture_of_composition()[order]
+    is_first = ~pd.Index(mixtures, copy=False).duplicated()
+    return units, order[~is_first | (np.bincount(mixtures) == 1)[mixtures]]
 
 
-def _draw(units: csc_array, wanted: float, rng: np.random.Generator) -> NDArray[np.bool_]:
+def _draw(units: csc_array, allowed: Indices, wanted: float, rng: np.random.Generator) -> Mask:
     """Take units in random order, each if it brings the test set closer to its size."""
-    is_test, size = np.zeros(units.shape[0], dtype=bool), 0
-    for unit in rng.permutation(units.shape[1]):
+    order = rng.permutation(allowed)
+    n_surely_taken = np.searchsorted(np.diff(units.indptr)[order].cumsum(), wanted)
+    is_test = np.zeros(units.shape[0], dtype=bool)
+    is_test[units[:, order[:n_surely_taken]].indices] = True
+    size = int(is_test.sum())
+    for unit in order[n_surely_taken:]:
         rows = units.indices[units.indptr[unit] : units.indptr[unit + 1]]
         grown = size + int(np.count_nonzero(~is_test[rows]))
         if grown < len(is_test) and (not size or abs(grown - wanted) < abs(size - wanted)):
             is_test[rows], size = True, grown
-        if size >= wanted:
+        if size and size + 0.5 >= wanted:  # no further row can bring it closer
             break
     return is_test
