@@ -3,6 +3,7 @@
 from skmix._inspect._facts import (
     DescribesItself,
     LinearEquation,
+    LookUps,
     ModelFacts,
     Physics,
     Scale,
@@ -25,6 +26,7 @@ __all__ = [
     "DescribesItself",
     "HoldsTables",
     "LinearEquation",
+    "LookUps",
     "ModelFacts",
     "NeedsPureValues",
     "Physics",

@@ -32,6 +32,26 @@ class Physics:
 
 
 @dataclass(frozen=True)
+class LookUps:
+    """What a model took from the handbook.
+
+    Attributes
+    ----------
+    used : tuple of str
+        What the fit gave weight to, such as ``"boiling point"``, the weightiest first.
+    own_value : str
+        The constant that is the target itself for a pure compound, if there is one. A held-out
+        compound for which it is listed is not wholly new to the model.
+    with_own_value : tuple of str
+        The training compounds for which `own_value` is listed.
+    """
+
+    used: tuple[str, ...] = ()
+    own_value: str = ""
+    with_own_value: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class TargetChange:
     """One step from y to what the final regressor is fitted to.
 
@@ -101,6 +121,8 @@ class ModelFacts:
     physics : Physics or None
     given_pure_values : bool
         Whether the user gave it the target's values for the pure compounds.
+    look_ups : LookUps or None
+        None if it looks nothing up.
     is_linear : bool
         Whether `final` is linear in its `inputs`.
     inputs : callable
@@ -128,6 +150,7 @@ class ModelFacts:
     baseline: "ModelFacts | None" = None
     physics: Physics | None = None
     given_pure_values: bool = False
+    look_ups: LookUps | None = None
     is_linear: bool = False
     predict_with_std: Callable[[Any], tuple[Array, Array]] | None = None
     predicts_likeliest: bool = False

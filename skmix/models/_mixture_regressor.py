@@ -62,6 +62,9 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     baseline : regressor, default=None
         A model to start from: the process learns what it misses. It is cloned and fitted in `fit`.
         Rows that it refuses are predicted without it.
+    handbook : bool, default=True
+        Whether to look up measured constants of each compound, such as its boiling point, and
+        UNIFAC's activity coefficients. The fit learns which of them matter.
 
     Attributes
     ----------
@@ -119,11 +122,13 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         conditions: str | Sequence[str] | None = None,
         pure_values: ByCompound | None = None,
         baseline: BaseEstimator | None = None,
+        handbook: bool = True,
     ):
         self.descriptors = descriptors
         self.conditions = conditions
         self.pure_values = pure_values
         self.baseline = baseline
+        self.handbook = handbook
 
     def fit(
         self,
@@ -348,7 +353,9 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         table, pure = measured[0].table, measured[-1].table
         if self.baseline_ is None and 1 < len(pure.compounds) == len(table.compounds):
             measured = measured[-1:]
-        model = MixtureRegressor(descriptors=self.descriptors, conditions=self.conditions)
+        model = MixtureRegressor(
+            descriptors=self.descriptors, conditions=self.conditions, handbook=self.handbook
+        )
         table, y, censored, weights = gp.stacked(measured)
         return model.fit(table, y, weights, censored=censored)
 
