@@ -2,9 +2,11 @@
 
 import re
 from abc import ABC, abstractmethod
-from typing import Self, TypeVar
+from collections.abc import Iterable
+from typing import Literal, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
@@ -12,6 +14,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from skmix._utils.errors import InputError
 from skmix._utils.types import Array
 from skmix.plots.style import MOST_VECTOR_POINTS, PLAIN, Style, wrapped
+from skmix.validation import ValidationResult
 
 _Part = TypeVar("_Part")
 
@@ -20,23 +23,40 @@ LETTER_WIDTH = 0.58  # of the font size
 _LINE_HEIGHT = 1.3  # font sizes
 ROUND_STEPS = (1, 2, 5, 10)
 _MOST_TICK_STEPS = 6
+_NAME_WIDTH = 36
+_FEW_ROUND_NUMBERS = 6  # a narrower log axis holds too few of 1, 2, 5, 10
 
 
 class Display(ABC):
     """Data that can draw itself."""
 
     def plot(self, ax: Axes | None = None) -> Self:
-        """Draw on `ax`, or on a new pyplot figure, and set ``ax_`` and ``figure_``."""
+        """Draw the data, and set ``ax_`` and ``figure_``.
+
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw. By default, on a new pyplot figure.
+
+        Returns
+        -------
+        self
+            This display.
+        """
         if ax is None:
             from matplotlib import pyplot
 
-            _, ax = pyplot.subplots(layout="constrained")
+            _, ax = pyplot.subplots(figsize=self._size(), layout="constrained")
         ax.spines[["top", "right"]].set_visible(False)
         ax.locator_params(nbins=_MOST_TICK_STEPS, steps=ROUND_STEPS)
         ax.ticklabel_format(useOffset=False)
         self._draw(ax)
         self.ax_, self.figure_ = ax, ax.figure
         return self
+
+    def _size(self) -> tuple[float, float] | None:
+        """Return the inches of a new figure, if the data decides them."""
+        return None
 
     @abstractmethod
     def _draw(self, ax: Axes) -> None: ...
@@ -99,12 +119,24 @@ def count_on_y(ax: Axes) -> None:
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=ROUND_STEPS))
 
 
-def use_log_x(ax: Axes, ratio: float) -> None:
+def use_log(ax: Axes, which: Literal["x", "y"], ratio: float) -> None:
     """Use a log scale with plain numbers, for values that span a factor of `ratio`."""
-    ax.set_xscale("log")
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if ratio < 200 else (1,), numticks=6))
-    ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.set(**{f"{which}scale": "log"})
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    if ratio < _FEW_ROUND_NUMBERS:
+        axis.set_major_locator(MaxNLocator(5, steps=ROUND_STEPS))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if ratio < 200 else (1,), numticks=6))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
+
+
+def name_rows(ax: Axes, names: Iterable[object]) -> None:
+    texts = [wrapped(str(name), _NAME_WIDTH, max_lines=2) for name in names]
+    ax.set_yticks(range(len(texts)), texts, **PLAIN)
+    ax.set_ylim(len(texts) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
 
 
 def scatter(ax: Axes, x: Array, y: Array, style: Style, label: str, n_all: int) -> None:
@@ -113,6 +145,19 @@ def scatter(ax: Axes, x: Array, y: Array, style: Style, label: str, n_all: int) 
         is_crowded = n_all > MOST_VECTOR_POINTS and len(x) > MOST_VECTOR_POINTS // 20
         size, alpha = (2.6, 0.45) if is_crowded else (4.4, 0.75)
         ax.plot(x, y, ls="", ms=size, alpha=alpha, rasterized=is_crowded, label=label, **style)
+
+
+def rows_of(result: ValidationResult, split: str) -> pd.DataFrame:
+    """Return the measured rows of a split, of the hold-out, of the fit, or of the last two."""
+    parts = dict(iter(result.predictions.groupby("split"))) | {"fit": result.fitted}
+    if result.hold_out is not None:
+        parts["hold_out"] = result.hold_out.rows
+    sets = [parts[own].assign(is_test=own != "fit") for own in ("fit", "hold_out") if own in parts]
+    parts["fit_and_hold_out"] = pd.concat(sets, ignore_index=True)
+    if split not in parts:
+        why = result.unsupported.get(split, "")
+        raise InputError(f"split must be one of {list(parts)}, got {split!r}. {why}".strip())
+    return result.without_bounds(parts[split])
 
 
 def required(part: _Part | None, what: str) -> _Part:

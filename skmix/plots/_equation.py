@@ -1,6 +1,5 @@
 """Figures of GA-MLR: its terms, its size and its mixing rule."""
 
-from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
@@ -21,17 +20,14 @@ from skmix.plots.style import (
     DOTS,
     GREY,
     GUIDE,
-    PLAIN,
     SQUARES,
     TRIANGLES,
     VERMILION,
     padded,
-    wrapped,
 )
 from skmix.selection import GeneticSelector
 from skmix.validation import ValidationResult
 
-_NAME_WIDTH = 36
 _LOG_SCALE_FROM = 10
 _MEAN_EFFECTS = {"absolute": "mean_effect_pan", "signed": "mean_effect_shen"}
 _SPLIT_STYLES = dict(zip(SPLITS, (DOTS, SQUARES, TRIANGLES), strict=True))
@@ -87,7 +83,7 @@ class MeanEffectDisplay(Display):
         ax.bar_label(bars, texts, padding=3)
         ax.axvline(0, **GUIDE)
         ax.set_xlim(padded([0, *effects], 0.2))
-        _name_rows(ax, self.effects.index)
+        _display.name_rows(ax, self.effects.index)
         label_axes(ax, "Mean effect (%)")
 
 
@@ -182,19 +178,11 @@ class RuleComparisonDisplay(Display):
         name = with_unit("Mean absolute error", self.unit)
         lowest, highest = errors.min(axis=None), errors.max(axis=None)
         if highest > _LOG_SCALE_FROM * lowest > 0:
-            _display.use_log_x(ax, highest / lowest)
+            _display.use_log(ax, "x", highest / lowest)
             name += ", log scale"
         else:
             ax.set_xlim(0, padded([0, highest])[1])
         ax.grid(axis="y", color=GREY, alpha=0.2)
-        _name_rows(ax, errors.index)
+        _display.name_rows(ax, errors.index)
         label_axes(ax, name)
         add_legend(ax)
-
-
-def _name_rows(ax: Axes, names: Iterable[Any]) -> None:
-    texts = [wrapped(str(name), _NAME_WIDTH, max_lines=2) for name in names]
-    ax.set_yticks(range(len(texts)), texts, **PLAIN)
-    ax.set_ylim(len(texts) - 0.4, -0.6)
-    ax.tick_params(axis="y", length=0)
-    ax.spines["left"].set_visible(False)

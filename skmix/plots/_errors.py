@@ -24,7 +24,6 @@ from skmix.plots.style import (
     MOST_VECTOR_POINTS,
     TRIANGLES,
     VERMILION,
-    padded,
     residual_range,
     visible_range,
 )
@@ -37,19 +36,47 @@ class _PredictionDisplay(Display):
     predicted: Array
     _: KW_ONLY
     in_domain: ArrayLike | None = None
+    is_test: ArrayLike | None = None
     target: str = "y"
     unit: str = ""
+    log: bool = False
+    xlabel: str = ""
+    ylabel: str = ""
 
     def __post_init__(self) -> None:
         self.observed = column_or_1d(self.observed, dtype=np.float64)
         self.predicted = np.ravel(self.predicted).astype(np.float64)
-        check_consistent_length(self.observed, self.predicted, self.in_domain)
+        check_consistent_length(self.observed, self.predicted, self.in_domain, self.is_test)
+        if self.log:
+            self._require_positive("A logarithmic axis", "")
+
+    def _require_positive(self, what: str, advice: str) -> None:
+        if not (self.observed > 0).all():
+            raise InputError(
+                f"{what} needs measured values above zero, but the lowest is "
+                f"{self.observed.min():g}.{advice}"
+            )
 
     @classmethod
     def from_predictions(
         cls, y_true: TargetLike, y_pred: TargetLike, *, ax: Axes | None = None, **options: Any
     ) -> Self:
-        """Plot predictions; `options` go to the constructor."""
+        """Plot predictions that you have made.
+
+        Parameters
+        ----------
+        y_true, y_pred : array-like
+            The measured and the predicted values.
+        ax : Axes, default=None
+            Where to draw.
+        **options
+            Passed to the constructor.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         named: dict[str, Any] = {"target": Target.of(y_true).name}
         return cls(np.asarray(y_true), np.asarray(y_pred), **named | options).plot(ax)
 
@@ -63,7 +90,26 @@ class _PredictionDisplay(Display):
         ax: Axes | None = None,
         **options: Any,
     ) -> Self:
-        """Plot a fitted estimator's predictions, with the verdict of its domain if it has one."""
+        """Plot a fitted estimator's predictions, with the verdict of its domain if it has one.
+
+        Parameters
+        ----------
+        estimator : fitted regressor
+            The model.
+        X : table of mixtures
+            The rows to predict.
+        y : array-like
+            Their measured values.
+        ax : Axes, default=None
+            Where to draw.
+        **options
+            Passed to the constructor.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         if isinstance(estimator, ApplicabilityDomain):
             options = {"in_domain": estimator.in_domain(X)} | options
         return cls.from_predictions(y, estimator.predict(X), ax=ax, **options)
@@ -72,15 +118,28 @@ class _PredictionDisplay(Display):
     def from_result(
         cls, result: ValidationResult, split: str, *, ax: Axes | None = None, **options: Any
     ) -> Self:
-        """Plot the rows of a split such as ``"points_out"``, of ``"hold_out"`` or of ``"fit"``."""
-        parts = dict(iter(result.predictions.groupby("split"))) | {"fit": result.fitted}
-        if result.hold_out is not None:
-            parts["hold_out"] = result.hold_out.rows
-        if split not in parts:
-            why = result.unsupported.get(split, "")
-            raise InputError(f"split must be one of {list(parts)}, got {split!r}. {why}".strip())
-        rows, labels = result.without_bounds(parts[split]), result.labels
-        known = {"in_domain": rows["in_domain"], "target": labels.target, "unit": labels.unit}
+        """Plot the rows of a validation.
+
+        Parameters
+        ----------
+        result : ValidationResult
+            What `validate` returns. A skewed target gets logarithmic axes.
+        split : str
+            ``"points_out"``, ``"mixtures_out"``, ``"compounds_out"``, ``"hold_out"``, ``"fit"``,
+            or ``"fit_and_hold_out"`` for training and test rows together.
+        ax : Axes, default=None
+            Where to draw.
+        **options
+            Passed to the constructor.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
+        rows, labels = _display.rows_of(result, split), result.labels
+        known = {"in_domain": rows["in_domain"], "is_test": rows.get("is_test")}
+        known |= {"target": labels.target, "unit": labels.unit}
         return cls(rows["observed"], rows["prediction"], **known | options).plot(ax)
 
     def _draw_points(self, ax: Axes, x: Array, y: Array, limits: tuple[float, float]) -> None:
@@ -88,7 +147,13 @@ class _PredictionDisplay(Display):
         low, high = limits
         is_shown = (low <= y) & (y <= high)
         groups = [(is_shown, DOTS, "")]
-        if self.in_domain is not None:
+        if self.is_test is not None:
+            is_test = np.asarray(self.is_test, dtype=bool)
+            groups = [
+                (is_shown & ~is_test, DOTS, "training"),
+                (is_shown & is_test, TRIANGLES, "test"),
+            ]
+        elif self.in_domain is not None:
             accepted = np.asarray(self.in_domain, dtype=bool)
             # In a crowd, the widely scattered refused rows would cover all others.
             layer = 1.9 if len(x) > MOST_VECTOR_POINTS else 2
@@ -104,7 +169,11 @@ class _PredictionDisplay(Display):
         on_scale = np.clip(np.nan_to_num(y, nan=high), low, high)
         for rows, style, name in groups:
             scatter(ax, x[rows], on_scale[rows], style, name and f"{name} ({rows.sum():,})", len(x))
-        ax.set_ylim(limits)
+        x_limits = visible_range(x, x, log=self.log)
+        if self.log:
+            _display.use_log(ax, "x", x_limits[1] / x_limits[0])
+            _display.use_log(ax, "y", high / low)
+        ax.set(xlim=x_limits, ylim=limits)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -114,10 +183,17 @@ class ParityDisplay(_PredictionDisplay):
     Parameters
     ----------
     observed, predicted : array-like
+        The values of each row.
     in_domain : array-like of bool, default=None
         Rows outside the domain get a marker of their own.
+    is_test : array-like of bool, default=None
+        Test rows get that marker instead, and the rest are called training rows.
     target, unit : str
         For the axes.
+    log : bool, default=False
+        Use logarithmic axes.
+    xlabel, ylabel : str, default=""
+        Your own axis labels, in place of those made from `target` and `unit`.
     limits : (float, float), default=None
         Of both axes. A prediction beyond them is drawn on the edge, and counted in the legend. By
         default they reach at most half the measured range past the measurements.
@@ -133,12 +209,12 @@ class ParityDisplay(_PredictionDisplay):
     limits: tuple[float, float] | None = None
 
     def _draw(self, ax: Axes) -> None:
-        limits = self.limits or visible_range(self.observed, self.predicted)
+        limits = self.limits or visible_range(self.observed, self.predicted, log=self.log)
         ax.plot(limits, limits, **GUIDE)
         self._draw_points(ax, self.observed, self.predicted, limits)
         ax.set_xlim(limits)
         name = with_unit(self.target, self.unit)
-        label_axes(ax, f"Measured {name}", f"Predicted {name}")
+        label_axes(ax, self.xlabel or f"Measured {name}", self.ylabel or f"Predicted {name}")
         add_legend(ax)
 
 
@@ -148,8 +224,12 @@ class ResidualDisplay(_PredictionDisplay):
 
     Parameters
     ----------
-    observed, predicted, in_domain, target, unit
+    observed, predicted, in_domain, is_test, target, unit
         As for `ParityDisplay`.
+    log : bool, default=False
+        Plot the ratio of the two, on logarithmic axes.
+    xlabel, ylabel : str, default=""
+        Your own axis labels.
     limits : (float, float), default=None
         Of the residuals. By default they reach at most the width of the measured range.
 
@@ -163,12 +243,15 @@ class ResidualDisplay(_PredictionDisplay):
     limits: tuple[float, float] | None = None
 
     def _draw(self, ax: Axes) -> None:
-        ax.axhline(0, **GUIDE)
-        limits = self.limits or residual_range(self.observed, self.predicted)
-        self._draw_points(ax, self.observed, self.observed - self.predicted, limits)
-        ax.set_xlim(padded(self.observed))
+        ax.axhline(1 if self.log else 0, **GUIDE)
+        limits = self.limits or residual_range(self.observed, self.predicted, log=self.log)
+        y, y_name = self.observed - self.predicted, with_unit("Measured − predicted", self.unit)
+        if self.log:
+            y = self.observed / np.where(self.predicted > 0, self.predicted, np.nan)
+            y_name = "Measured ÷ predicted"
+        self._draw_points(ax, self.observed, y, limits)
         name = with_unit(self.target, self.unit)
-        label_axes(ax, f"Measured {name}", with_unit("Measured − predicted", self.unit))
+        label_axes(ax, self.xlabel or f"Measured {name}", self.ylabel or y_name)
         add_legend(ax)
 
 
@@ -181,6 +264,11 @@ class PercentageErrorDisplay(_PredictionDisplay):
     Parameters
     ----------
     observed, predicted : array-like
+        The values of each row.
+    in_domain, is_test, target, unit, log
+        As for `ParityDisplay`. They do not change the histogram.
+    xlabel, ylabel : str, default=""
+        Your own axis labels.
 
     Examples
     --------
@@ -192,11 +280,7 @@ class PercentageErrorDisplay(_PredictionDisplay):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.observed > 0).all():
-            raise InputError(
-                "A percentage error needs measured values above zero, but the lowest is "
-                f"{self.observed.min():g}. Use ResidualDisplay."
-            )
+        self._require_positive("A percentage error", " Use ResidualDisplay.")
 
     def _draw(self, ax: Axes) -> None:
         errors = 100 * np.abs(1 - self.predicted / self.observed)
@@ -213,5 +297,5 @@ class PercentageErrorDisplay(_PredictionDisplay):
             ax.bar(ticks[-1], n_beyond, color=VERMILION, hatch="////", label=label, **bar)
         ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         _display.count_on_y(ax)
-        label_axes(ax, "Absolute error (%)", "Rows")
+        label_axes(ax, self.xlabel or "Absolute error (%)", self.ylabel or "Rows")
         add_legend(ax)

@@ -18,12 +18,11 @@ from skmix.domain import ApplicabilityDomain
 from skmix.mixtures import MixturesLike, MixtureTable, Target, check_target, parse_mixtures
 from skmix.plots import _display
 from skmix.plots._display import Display, add_legend, label_axes, scatter, with_unit
-from skmix.plots.style import BLUE, DOTS, GREY, INK, TRIANGLES, padded
+from skmix.plots.style import BLUE, DOTS, GREY, INK, TRIANGLES, padded, shortened
 from skmix.validation import ValidationResult
 
 # The ends stop short of the pure compounds, at which some rules and the intervals jump.
 _FRACTIONS = np.linspace(0, 1, 101).clip(1e-4, 1 - 1e-4)
-_LONGEST_NAME = 28
 Settings = Mapping[str, float | str | None]
 
 
@@ -163,20 +162,16 @@ class CompositionProfileDisplay(Display):
                 shown += own.tolist()
         ax.set(xlim=(-0.03, 1.03), ylim=padded(shown))
         fixed = "\n".join(
-            f"{name} = {_shortened(value) if isinstance(value, str) else f'{value:g}'}"
+            f"{name} = {shortened(value) if isinstance(value, str) else f'{value:g}'}"
             for name, value in self.conditions.items()
             if value is not None
         )
-        first, second = (_shortened(name) for name in self.names)
+        first, second = (shortened(name) for name in self.names)
         gap = " " if len(" + ".join(self.names)) <= _display.NARROWEST_LINE else "\n"
         title = f"{first}{gap}+ {second}\n{fixed}"
         x_name = f"{self.basis.capitalize()} fraction of {first}"
         label_axes(ax, x_name, with_unit(self.target, self.unit), title)
         add_legend(ax)
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[:15]}…{name[16 - _LONGEST_NAME :]}"
 
 
 def _two_compounds(pair: Sequence[str], known: Sequence[str]) -> list[str]:

@@ -82,14 +82,14 @@ class WilliamsDisplay(Display):
     def _draw(self, ax: Axes) -> None:
         sets = [("training", self.training, DOTS)]
         if self.test is not None:
-            sets.append(("hold-out", self.test, TRIANGLES))
+            sets.append(("test", self.test, TRIANGLES))
         points = [rows[["leverage", "std_residual"]].to_numpy(float) for _, rows, _ in sets]
         is_defined = [np.isfinite(own[:, 0]) & ~np.isnan(own[:, 1]) for own in points]
         h, residuals = np.concatenate(points)[np.concatenate(is_defined)].T
         reach = min(1.08 * np.abs(residuals).max(initial=OUTLIER_LIMIT + 0.5), _LARGEST_SHOWN)
         right = h.max(initial=self.h_star)
         if right > _LOG_SCALE_FROM * self.h_star and h.min() > 0:
-            _display.use_log_x(ax, right / h.min())
+            _display.use_log(ax, "x", right / h.min())
         else:
             ax.set_xlim(-0.02 * right, 1.08 * right)
 

@@ -1,6 +1,7 @@
 """Colours, markers and axis ranges, which the displays share with the report that arranges them."""
 
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,16 @@ TRIANGLES: Style = {
     "markerfacecolor": "none",
     "markeredgewidth": 0.9,
 }
+# One for each class, in turn.
+LINES: list[Style] = [
+    {"color": colour, "marker": marker, "linestyle": dashes}
+    for colour, marker, dashes in zip(
+        [BLUE, VERMILION, GREEN, "#cc79a7", "#e69f00", "#56b4e9", INK],
+        "o^sDvP*",
+        ["-", "--", "-.", ":", (0, (6, 1)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 3))],
+        strict=True,
+    )
+]
 SQUARES: Style = {"marker": "s", "color": GREEN, "markeredgewidth": 0}
 CROSSES: Style = {"marker": "x", "color": INK, "markeredgewidth": 1, "clip_on": False}
 GUIDE: Style = {"color": GREY, "linewidth": 0.9, "zorder": 1.8}
@@ -25,6 +36,7 @@ PLAIN: Style = {"parse_math": False, "usetex": False}
 MOST_VECTOR_POINTS = 1000
 # How far past the measured range a prediction may stretch an axis, as a share of that range.
 _MOST_STRETCH = 0.5
+_LONGEST_NAME = 28
 
 
 def wrapped(text: str, width: int, max_lines: int = 3) -> str:
@@ -33,6 +45,10 @@ def wrapped(text: str, width: int, max_lines: int = 3) -> str:
     if len(lines) > max_lines:
         lines[max_lines - 1 :] = ["…" + " ".join(text.split())[1 - width :]]
     return "\n".join(lines)
+
+
+def shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[:15]}…{name[16 - _LONGEST_NAME :]}"
 
 
 def padded(values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:
@@ -45,15 +61,32 @@ def padded(values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:
     return float(low - room), float(high + room)
 
 
-def visible_range(observed: ArrayLike, predicted: ArrayLike) -> tuple[float, float]:
+def visible_range(
+    observed: ArrayLike, predicted: ArrayLike, *, log: bool = False
+) -> tuple[float, float]:
     """Return limits that hold all values, except predictions so wild as to hide the rest."""
+    if log:
+        return _on_log_scale(visible_range, observed, predicted)
     low, high = padded(observed, _MOST_STRETCH)
     values = np.append(observed, predicted)
     return padded(values[(low <= values) & (values <= high)])
 
 
-def residual_range(observed: ArrayLike, predicted: ArrayLike) -> tuple[float, float]:
+def residual_range(
+    observed: ArrayLike, predicted: ArrayLike, *, log: bool = False
+) -> tuple[float, float]:
+    """Return such limits for measured − predicted or, with `log`, for measured ÷ predicted."""
+    if log:
+        return _on_log_scale(residual_range, observed, predicted)
     low, high = padded(observed)
     sizes = np.abs(np.asarray(observed) - np.asarray(predicted))
     reach = 1.08 * float(sizes[sizes <= high - low].max(initial=1e-3 * (high - low)))
     return -reach, reach
+
+
+def _on_log_scale(
+    find_limits: Callable[..., tuple[float, float]], *values: ArrayLike
+) -> tuple[float, float]:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        low, high = np.exp(find_limits(*map(np.log, values)))
+    return float(low), float(high)

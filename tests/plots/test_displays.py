@@ -38,6 +38,26 @@ def test_parity_sets_refused_rows_apart_by_marker(ax):
     assert ax.get_xlim() == ax.get_ylim()
 
 
+def test_training_and_test_rows_share_a_parity_plot_with_the_users_labels(ax):
+    result = studies.full()
+    plots.ParityDisplay.from_result(
+        result, "fit_and_hold_out", xlabel="Observed $x^$", ylabel="Calculated", ax=ax
+    )
+    is_test = np.arange(len(result.y)) % 5 == 0
+    expected = np.column_stack([result.y, result.model.predict(result.table)])
+    assert_allclose(points(ax)["training (48)"], expected[~is_test])
+    assert_allclose(points(ax)["test (12)"], expected[is_test])
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Observed $x^$", "Calculated")
+    ax.figure.savefig(StringIO(), format="svg")
+
+
+def test_on_log_axes_a_residual_is_a_ratio_and_a_negative_prediction_is_counted(ax):
+    plots.ResidualDisplay([1, 100, 1000], [2, 50, -1], log=True).plot(ax)
+    assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
+    assert_allclose(ax.lines[1].get_xydata(), [[1, 0.5], [100, 2]])
+    assert "off the scale (1)" in points(ax)
+
+
 def test_a_residual_is_measured_minus_predicted(ax):
     plots.ResidualDisplay([1, 2, 3], [1.5, 2, 2.75]).plot(ax)
     assert_allclose(ax.lines[-1].get_xydata(), [[1, -0.5], [2, 0], [3, 0.25]])
@@ -77,7 +97,7 @@ def test_williams_plot_shows_the_leverages_and_their_limit(ax):
     model = ApplicabilityDomain(LinearRegression()).fit(X, y)
     plots.WilliamsDisplay.from_estimator(model, X, y, [[0]], [-9], ax=ax)
     assert_allclose(points(ax)["training (5)"][:, 0], [0.6, 0.3, 0.2, 0.3, 0.6])
-    assert_allclose(points(ax)["hold-out (1)"][:, 0], 14.6)
+    assert_allclose(points(ax)["test (1)"][:, 0], 14.6)
     assert_allclose(points(ax)["h* = 1.2"][:, 0], 1.2)
 
 
@@ -158,7 +178,7 @@ def test_a_profile_promises_no_interval_outside_the_domain(ax):
 @pytest.mark.parametrize(
     ("display", "arguments", "message"),
     [
-        (plots.ParityDisplay, ["compounds_out"], r"one of \['points_out', 'fit'\].*cannot make"),
+        (plots.ParityDisplay, ["compounds_out"], r"one of \['points_out', 'fit'.*cannot make"),
         (plots.RuleComparisonDisplay, [], "compare_rules=True"),
         (plots.YRandomizationDisplay, [], "no Y-randomisation"),
         (plots.CompositionProfileDisplay, [["CO", "OC"]], "two different compounds"),
