@@ -2,6 +2,7 @@
 
 from skmix.compounds._amounts import moles_per_unit
 from skmix.compounds._cache import cached_map, clear_cache
+from skmix.compounds._definitions import define_descriptor
 from skmix.compounds._descriptors import (
     DESCRIPTOR_FAMILIES,
     CompoundDescriptors,
@@ -32,6 +33,7 @@ __all__ = [
     "cached_map",
     "canonical_smiles",
     "clear_cache",
+    "define_descriptor",
     "describe_undefined",
     "descriptors_as_written",
     "fill_in",

@@ -28,6 +28,7 @@ from skmix.metrics._classes import (
     probability_column,
 )
 from skmix.metrics._least_squares import (
+    coefficient_errors,
     f_statistic,
     loo_residuals,
     mean_effects,
@@ -50,6 +51,7 @@ __all__ = [
     "calibration_table",
     "ccc",
     "class_scores",
+    "coefficient_errors",
     "crp2",
     "f_statistic",
     "fit_leverage",

@@ -144,6 +144,41 @@ def vif(X: Matrix) -> Array:
     return np.where(identified > 1 - 1e-6, factors, np.inf)
 
 
+def coefficient_errors(X: Matrix, residuals: ArrayLike, *, fit_intercept: bool = True) -> Array:
+    """Standard errors of least-squares coefficients, s √diag((AᵀA)⁻¹), with A = [1, X].
+
+    They take the columns as given and the rows as independent, so they are too small for columns
+    that were selected on the same rows.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The descriptors, of full rank.
+    residuals : array-like of shape (n_rows,)
+        Those of the fit.
+    fit_intercept : bool, default=True
+        Whether the fit had an intercept.
+
+    Returns
+    -------
+    ndarray of shape (n_features + 1,)
+        The intercept's first, which is NaN if there is none.
+
+    Examples
+    --------
+    >>> coefficient_errors([[-1], [-1], [1], [1]], [1, -1, 1, -1]).round(3)
+    array([0.707, 0.707])
+    """
+    X, e = check_X_y(X, residuals, dtype=np.float64, y_numeric=True)
+    centre = X.mean(axis=0) if fit_intercept else np.zeros(X.shape[1])
+    lengths = np.linalg.norm(X - centre, axis=0)
+    # Its product with its transpose is the inverse of the centred columns' cross-products.
+    root = np.linalg.pinv((X - centre) / lengths) / lengths[:, None]
+    of_intercept = 1 / len(e) + squares(centre @ root) if fit_intercept else np.nan
+    variance = ratio(squares(e), len(e) - X.shape[1] - fit_intercept)
+    return np.sqrt(variance * np.append(of_intercept, np.square(root).sum(axis=1)))
+
+
 def mean_effects(
     coef: ArrayLike, X: Matrix, *, total: Literal["absolute", "signed"] = "absolute"
 ) -> Array:

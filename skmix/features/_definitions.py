@@ -1,0 +1,105 @@
+"""What each mixture descriptor is, in words."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from string import ascii_uppercase
+
+from sklearn.base import BaseEstimator
+
+from skmix._inspect import fitted_parts
+from skmix.compounds import CompoundDescriptors, define_descriptor
+from skmix.features._compound_features import Source
+from skmix.features._mixing import MixingRuleTransformer
+from skmix.features.simplex import SimplexTransformer, read_name
+
+# Each rule for a pair, with fractions x and the pure compounds' descriptor d.
+RULE_FORMULAS = {
+    "fmol_sum": "x₁d₁ + x₂d₂",
+    "norm_cont": "√((x₁d₁)² + (x₂d₂)²)",
+    "fmol_diff": "|x₁d₁ − x₂d₂|",
+    "sqr_fmol": "x₁²d₁ + x₂²d₂",
+    "root_fmol": "d₁√x₁ + d₂√x₂",
+    "sqr_fmol_sum": "(x₁d₁ + x₂d₂)²",
+    "mol_dev": "(1 − |x₁ − x₂|) |d₁ − d₂|",
+    "sqr_mol_dev": "(1 − (x₁ − x₂)²) |d₁ − d₂|",
+    "mol_dev_sqr": "(1 − |x₁ − x₂|)² |d₁ − d₂|",
+    "cent": "(d₁ + d₂)/2",
+    "sqr_diff": "(d₁ − d₂)²",
+    "abs_diff": "|d₁ − d₂|",
+}
+_CONDITION = "a condition of the measurement, from the data"
+_SIMPLEX_WEIGHTS = {
+    "fraction": "each compound's count weighted by its mole fraction",
+    "unweighted": "summed over the compounds",
+    "double_min": "weighted by twice the smaller of the two mole fractions",
+    "product": "weighted by the product of the mole fractions",
+}
+_LABELS = {
+    "elm": "element",
+    "none": "no property (all are A)",
+    "HB": "hydrogen bonding (D donor, A acceptor, AD both, I neither)",
+    "CHARGE": "Gasteiger charge",
+    "LOGP": "contribution to log P",
+    "REFRACTIVITY": "contribution to molar refractivity",
+}
+
+
+def define_features(featurizer: BaseEstimator | None, names: Iterable[str]) -> list[str]:
+    """Say what some columns of a fitted featurizer are.
+
+    >>> mixer = MixingRuleTransformer("cent").fit([["CO", "O", 0.5, 0.5]])
+    >>> define_features(mixer, ["cent__MolWt"])
+    ['molar mass (d), mixed as (d₁ + d₂)/2']
+    """
+    if isinstance(featurizer, MixingRuleTransformer):
+        return list(map(_mixed(featurizer).__getitem__, names))
+    if isinstance(featurizer, SimplexTransformer):
+        return [_simplex(featurizer, name) for name in names]
+    return [f"computed by {type(featurizer).__name__}" for _ in names]
+
+
+def _mixed(mixer: MixingRuleTransformer) -> dict[str, str]:
+    of_compounds = dict(chain.from_iterable(map(_of_compounds, mixer.features_.sources_)))
+    endings = [f" (d), mixed as {RULE_FORMULAS[rule]}" for rule in mixer.rules_]
+    endings += [f", of the compound in {column}" for column in mixer.schema_.solute_names]
+    texts = [of_compounds[name] + ending for ending in endings for name in mixer.descriptor_names_]
+    texts += [f"1 where {level}, else 0" for level in mixer.schema_.indicator_names]
+    texts += [_CONDITION] * len(mixer.condition_names_)
+    return dict(zip(mixer.get_feature_names_out(), texts, strict=True))
+
+
+def _of_compounds(source: Source) -> list[tuple[str, str]]:
+    """Define a source's descriptors. A user's column may share its name with one of ours."""
+    names, transformer = source.table.columns, source.transformer
+    if transformer is None:
+        return [(name, f"your own descriptor {name}") for name in names]
+    is_ours = any(isinstance(part, CompoundDescriptors) for part in fitted_parts(transformer))
+    other = f"as {type(transformer).__name__} computes it"
+    return [(name, (is_ours and define_descriptor(name)) or f"{name}, {other}") for name in names]
+
+
+def _simplex(simplexes: SimplexTransformer, name: str) -> str:
+    if (column := read_name(name)) is None:
+        return _CONDITION
+    fragments, weights, pieces = simplexes.fragments_, simplexes.weights_, column.pieces
+    if column.kind == "M":
+        what = f"{' with '.join(pieces)}, each piece in another molecule"
+        weight = _SIMPLEX_WEIGHTS[weights.mixture_rule]
+    else:
+        apart = ", not bonded to each other" if len(pieces) > 1 else ""
+        what = f"{' with '.join(pieces)}{apart}, within one molecule"
+        weight = _SIMPLEX_WEIGHTS[weights.single_rule]
+    labels = _LABELS[column.labeling]
+    if edges := fragments.bin_edges[fragments.labelings.index(column.labeling)]:
+        labels += f" ({_bins(edges)})"
+    return f"number of fragments {what}, {weight}; atoms are labelled by {labels}"
+
+
+def _bins(edges: Sequence[float]) -> str:
+    """Write the bins of a labeling.
+
+    >>> _bins([1.5, 3])
+    'A ≤ 1.5 < B ≤ 3 < C'
+    """
+    above = zip(edges, ascii_uppercase[1:], strict=False)
+    return "A" + "".join(f" ≤ {edge:g} < {label}" for edge, label in above)
