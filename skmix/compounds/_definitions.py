@@ -157,7 +157,10 @@ def _pan_series() -> Iterator[tuple[str, str]]:
         matrix = f"the Burden matrix with hydrogens, {_WEIGHTS[code]}"
         for k in range(1, 9):
             yield f"SpMax{k}_Bh({code})", f"eigenvalue no. {k} from the top of {matrix}; at least 0"
-            yield f"SpMin{k}_Bh({code})", f"minus eigenvalue no. {k} from the bottom of {matrix}; at least 0"
+            yield (
+                f"SpMin{k}_Bh({code})",
+                f"minus eigenvalue no. {k} from the bottom of {matrix}; at least 0",
+            )
         for k in range(1, 33):
             formula = f"Σ wᵢwⱼ sin(sr)/(sr) over atom pairs at s = {k - 1} Å⁻¹"
             yield f"Mor{k:02d}{code}", f"3D-MoRSE signal {k}, {formula}, {_WEIGHTS[code]}"

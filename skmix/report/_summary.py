@@ -98,8 +98,9 @@ def summary_text(result: ValidationResult) -> str:
 
 def _rules(rules: pd.DataFrame) -> str:
     fitted = rules["n_features"].notna()
-    errors = rules[fitted].drop(columns=["note", "r2_fit"]).astype({"n_features": int})
-    errors = errors.rename(columns={"n_features": "descriptors"}).rename(columns=_hyphenated)
+    names = {"n_features": "descriptors", "aae_test": "hold-out"}
+    errors = rules[fitted].filter([*names, *SPLITS]).astype({"n_features": int})
+    errors = errors.rename(columns=names).rename(columns=_hyphenated)
     noted = rules[rules["note"] != ""].groupby("note", sort=False)
     notes = _wrapped(f"{', '.join(own.index)}: {note}" for note, own in noted)
     lines = ["MAE of GA-MLR under each mixing rule", _table(errors) if len(errors) else "", notes]

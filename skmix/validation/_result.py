@@ -12,6 +12,7 @@ from skmix._utils.types import Array, Mask, RandomState
 from skmix.compounds import has_structure, name_of_id
 from skmix.domain import ApplicabilityDomain
 from skmix.mixtures import MixtureTable, Target
+from skmix.validation._equation import Equation
 from skmix.validation._y_randomization import YRandomization
 
 MODEL, MEAN, RIDGE = "model", "training mean", "ridge"
@@ -50,39 +51,6 @@ class Labels:
         if len(self.rows) not in (0, n_rows):
             raise InputError(f"X has {n_rows:,} rows, but labels.rows has {len(self.rows):,}.")
         return replace(self, rows=list(self.rows) or list(range(n_rows)))
-
-
-@dataclass(frozen=True)
-class Equation:
-    """A GA-MLR equation and the statistics of its fit. None of them is a validation.
-
-    Attributes
-    ----------
-    text : str
-    intercept : float
-    terms : DataFrame
-        Indexed by descriptor: ``coefficient``, ``vif``, ``mean_effect_pan``, ``mean_effect_shen``.
-    statistics : dict
-        ``n``, ``q``, ``r2``, ``rmse``, ``aae``, ``are``, ``s``, ``f``, ``q2_loo`` and ``h_star``.
-    errors_by_size : Series
-        The selector's lowest inner RMSE at each number of descriptors.
-    baseline : str
-        The blending rule that the equation is added to, if any.
-    response : str
-        The left side: the target, or what was fitted in its place, such as ``ln(viscosity)``.
-    unit : str
-        The unit of the errors. If the target was transformed there is none, and all statistics
-        are those of `response`.
-    """
-
-    text: str
-    intercept: float
-    terms: pd.DataFrame
-    statistics: dict[str, float]
-    errors_by_size: pd.Series
-    baseline: str = ""
-    response: str = "y"
-    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -152,8 +120,10 @@ class ValidationResult:
         The blending law that a `MixtureRegressor` found, if that is the model.
     hold_out : HoldOut or None
     rules : DataFrame or None
-        GA-MLR under each mixing rule: ``n_features``, ``r2_fit``, one column of MAE per split,
-        and a ``note`` where a rule was left out. With pure values, the MAE is over blends.
+        GA-MLR under each mixing rule: its ``equation``; ``n_features``, ``r2_fit``, ``q2_loo``,
+        ``rmse_fit`` and ``aae_fit``; with a hold-out ``n_test``, ``q2_f1``, ``rmse_test`` and
+        ``aae_test``; one column of MAE per split; and a ``note`` where a rule was left out. With
+        pure values, the held-out rows that are scored are the blends.
     y_randomization : YRandomization or None
     notes : list of str
     random_state : int

@@ -14,6 +14,7 @@ from skmix._inspect import NeedsPureValues, recipe_parts
 from skmix._utils.errors import InputError
 from skmix._utils.parameters import check_choice
 from skmix._utils.types import ByCompound, Indices, Mask, RandomState
+from skmix._utils.wording import Option
 from skmix.mixtures import MixturesLike, MixtureTable, gather_pure_values, pin_basis
 from skmix.splitters import hold_out_mask
 
@@ -89,16 +90,27 @@ def with_pure_values(
 
 
 def hold_out_rows(
-    table: MixtureTable, is_used: Mask, test: TestRows, random_state: RandomState
+    table: MixtureTable,
+    is_used: Mask,
+    test: TestRows,
+    test_size: float | None,
+    random_state: RandomState,
+    *,
+    keeps_pure_rows: bool = False,
 ) -> tuple[Mask, str]:
     """Mark the rows of the hold-out, and say in words how they were chosen."""
     is_test = np.zeros(len(table), dtype=bool)
+    if test_size is not None and not isinstance(test, str):
+        raise InputError(Option("test_size"), " is the share of a hold-out that is drawn. Drop it.")
     if test is None:
         return is_test, ""
     if isinstance(test, str):
-        share = _TEST_SIZES[check_choice("test", test, _TEST_SIZES)]
+        usual = _TEST_SIZES[check_choice("test", test, _TEST_SIZES)]
+        share, rows = usual if test_size is None else test_size, "rows"
+        if keeps_pure_rows and test != "compounds" and 0 < table.is_pure[is_used].mean() < 1:
+            is_used, rows = is_used & ~table.is_pure, "blends"
         is_test[is_used] = hold_out_mask(table.take(is_used), test, share, random_state)
-        return is_test, f"{100 * is_test[is_used].mean():.0f} % of the rows, held out by {test}"
+        return is_test, f"{100 * is_test[is_used].mean():.0f} % of the {rows}, held out by {test}"
     is_test = np.asarray(test)
     if is_test.dtype != bool or is_test.shape != (len(table),):
         raise InputError(f"test must be a mask of {len(table):,} booleans, one for each row of X.")

@@ -11,7 +11,8 @@ from skmix._inspect import ModelFacts
 from skmix._utils.types import Mask
 from skmix.mixtures import Target
 from skmix.validation._baselines import Baseline
-from skmix.validation._result import MODEL, Equation, HoldOut
+from skmix.validation._equation import Equation
+from skmix.validation._result import MODEL, HoldOut
 from skmix.validation._study import Study
 
 _INDEX = ["split", "predictor"]
@@ -99,50 +100,6 @@ def law(facts: ModelFacts, target: Target) -> str:
     if facts.law and facts.target_changes:
         return f"For {facts.response_name(target.name)}: {facts.law}"
     return facts.law
-
-
-def equation(study: Study, target: Target) -> Equation | None:
-    """Describe the model's equation, if it has one, and its fit."""
-    facts, data = study.facts, study.training.take(~study.training.is_bound)
-    if (line := facts.equation) is None:
-        return None
-    y, fitted = data.y.to_numpy(), np.ravel(study.model.predict(data.X))
-    if not facts.keeps_unit:
-        y, fitted = facts.response(data.X, y), facts.response(data.X, fitted)
-    features, coefficients = line.features(data.X), line.coefficients.to_numpy()
-    terms = pd.DataFrame(
-        {
-            "coefficient": coefficients,
-            "vif": metrics.vif(features),
-            "mean_effect_pan": metrics.mean_effects(coefficients, features),
-            "mean_effect_shen": metrics.mean_effects(coefficients, features, total="signed"),
-        },
-        index=line.coefficients.index.rename("descriptor"),
-    )
-    left_out, q = metrics.loo_residuals(y - fitted, metrics.leverage(features)), len(terms)
-    statistics = {
-        "n": len(y),
-        "q": q,
-        "r2": metrics.q2_f2(y, fitted),
-        "rmse": metrics.rmse(y, fitted),
-        "aae": metrics.aae(y, fitted),
-        "are": metrics.are(y, fitted) if facts.keeps_unit else np.nan,
-        "s": metrics.standard_error(y, fitted, n_features=q),
-        "f": metrics.f_statistic(y, fitted, n_features=q),
-        "q2_loo": metrics.q2_f2(y, y - left_out) if np.isfinite(left_out).all() else np.nan,
-        "h_star": study.model.h_star_,
-    }
-    start, response = facts.baseline, facts.response_name(target.name)
-    return Equation(
-        line.text(response),
-        line.intercept,
-        terms,
-        statistics,
-        line.errors_by_size,
-        baseline=start.final.get_params().get("rule", start.name) if start else "",
-        response=response,
-        unit=target.unit if facts.keeps_unit else "",
-    )
 
 
 def hold_out(

@@ -20,6 +20,7 @@ from skmix._utils.wording import Message, Wording
 from skmix.domain import KIND_IN_WORDS, ApplicabilityDomain
 from skmix.mixtures import MixturesLike, Target, named_target, parse_mixtures
 from skmix.validation import _rows, _summaries
+from skmix.validation._equation import equation_of
 from skmix.validation._result import Labels, ValidationResult
 from skmix.validation._rows import Rows, TestRows
 from skmix.validation._rules import compare_mixing_rules
@@ -36,6 +37,7 @@ def validate(
     y: TargetLike,
     *,
     test: TestRows = None,
+    test_size: float | None = None,
     pure_values: ByCompound | None = None,
     compare_rules: bool = False,
     n_permutations: int = 0,
@@ -65,11 +67,14 @@ def validate(
     test : boolean mask, "points", "mixtures" or "compounds", default=None
         One hold-out, which nothing is fitted, selected or calibrated on: your own rows, or the
         papers' 20 % of the points or 25 % by compound.
+    test_size : float, default=None
+        Another share of the rows for a hold-out that is drawn.
     pure_values : dict, Series or DataFrame by SMILES, default=None
         For the physical rule and the deviation rules; pure rows supply those that it lacks. A model
         that holds a blending rule is given them, and is fitted and scored on blends only.
     compare_rules : bool, default=False
-        Also cross-validate GA-MLR under each of the twelve mixing rules.
+        Also cross-validate GA-MLR under each of the twelve mixing rules. Three of them need the
+        pure rows, which a drawn hold-out of points or mixtures then leaves in training.
     n_permutations : int, default=0
         Runs of Y-randomisation. GA-MLR is scored on its fit, as in the papers, and with the
         featurizer that it chose; any other model out of fold.
@@ -121,7 +126,9 @@ def validate(
     data = Rows.of(X, table, target.label(named_target(y, X, len(table))), dict(params or {}))
     model = _in_domain(estimator, n_splits=n_splits, random_state=random_state, n_jobs=n_jobs)
     data, is_used, notes = _rows_for(model, data)
-    is_test, description = _rows.hold_out_rows(table, is_used, test, random_state)
+    is_test, description = _rows.hold_out_rows(
+        table, is_used, test, test_size, random_state, keeps_pure_rows=compare_rules
+    )
     model = _rows.with_pure_values(model, data, pure_values, is_test)
     pure_values = data.take(~is_test).pure_values(pure_values)
 
@@ -131,14 +138,17 @@ def validate(
         notes.insert(0, (f"The model is given pure values, so only blends are {done}.",))
         is_used &= ~table.is_pure
     baselines, baseline_notes = study.baselines(pure_values)
-    equation, hold_out = _summaries.equation(study, target), None
-    if (is_used & is_test).any():
-        tested = data.take(is_used & is_test)
+    tested = data.take(is_used & is_test) if (is_used & is_test).any() else None
+    equation, hold_out = equation_of(model, target, study.training, tested), None
+    if tested is not None:
         rows = study.assessed(tested, wording)
         hold_out = _summaries.hold_out(description, rows, tested.is_bound, study, equation)
         notes.append((f"Nothing was fitted on the {counted(len(rows), 'row')} of the hold-out.",))
     notes += baseline_notes + study.notes(wording)
     run: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs, "progress": progress}
+    rules = None
+    if compare_rules:
+        rules = compare_mixing_rules(study, data.take(is_test), pure_values, wording, **run)
     return ValidationResult(
         model=model,
         table=parse_mixtures(X, "all", categories=own) if (own := categories_of(model)) else table,
@@ -159,7 +169,7 @@ def validate(
         equation=equation,
         law=_summaries.law(study.facts, target),
         hold_out=hold_out,
-        rules=compare_mixing_rules(study, pure_values, wording, **run) if compare_rules else None,
+        rules=rules,
         y_randomization=_test_of_chance(study, n_permutations, shuffle=shuffle, **run),
         notes=[wording.write(*note) for note in notes],
         random_state=random_state,
