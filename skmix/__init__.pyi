@@ -28,6 +28,7 @@ from .splitters import MixturesOut as MixturesOut
 from .splitters import PointsOut as PointsOut
 from .splitters import mixture_groups as mixture_groups
 from .splitters import mixture_train_test_split as mixture_train_test_split
+from .targets import MultiTargetModel as MultiTargetModel
 from .validation import out_of_fold_predict as out_of_fold_predict
 from .validation import validate as validate
 from .validation import y_randomization as y_randomization

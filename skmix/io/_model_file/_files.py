@@ -28,6 +28,7 @@ from skmix.io._model_file._spelling import new_spellings, respelled
 from skmix.io._model_file.from_v1 import from_v1, keep_old_drawings
 from skmix.io._options import ReadOptions
 from skmix.mixtures import Drift, Target, TargetKind
+from skmix.targets import MultiTargetModel
 
 # The libraries that a model's numbers depend on, as messages name them.
 _LIBRARIES = {"skmix": "skmix", "rdkit": "RDKit", "chemicals": "chemicals", "thermo": "thermo"}
@@ -41,6 +42,7 @@ class SavedModel:
     ----------
     model : estimator
     target, unit : str
+        Empty for a `MultiTargetModel`, which knows its own.
     names : dict
         Canonical SMILES to the user's name for the compound.
     reading : ReadOptions or None
@@ -58,8 +60,16 @@ class SavedModel:
 
     @property
     def target_record(self) -> Target:
+        """The target of a model that has one."""
         inferred = Target.from_header(self.target, self.unit)
         return Target(self.target, self.unit, self.kind or inferred.kind)
+
+    @property
+    def by_target(self) -> dict[Target, BaseEstimator]:
+        """The model of each target."""
+        if isinstance(model := self.model, MultiTargetModel):
+            return {model.targets_[name]: own for name, own in model.estimators_.items()}
+        return {self.target_record: model}
 
 
 def save_model(model: BaseEstimator | SavedModel, path: FilePath) -> None:
@@ -68,8 +78,8 @@ def save_model(model: BaseEstimator | SavedModel, path: FilePath) -> None:
     Parameters
     ----------
     model : estimator or SavedModel
-        An `ApplicabilityDomain`, regressor or transformer built from skmix's own estimators,
-        splitters and tables, or a Pipeline of these.
+        An `ApplicabilityDomain`, `MultiTargetModel`, regressor, classifier or transformer built
+        from skmix's own estimators, splitters and tables, or a Pipeline of these.
     path : path
         The file to write, by custom ending in ``.skmix``.
 
@@ -85,22 +95,19 @@ def save_model(model: BaseEstimator | SavedModel, path: FilePath) -> None:
     """
     saved = model if isinstance(model, SavedModel) else SavedModel(model)
     check_is_fitted(saved.model)
-    drift = getattr(saved.model, "drift_", None)
+    models, written_with = [], {name: version(name) for name in (*_LIBRARIES, "scikit-learn")}
+    for target, estimator in saved.by_target.items():
+        if drift := getattr(estimator, "drift_", None):
+            written_with = drift.written_with
+        models.append(Model(target, estimator, drift.probes if drift else take_probes(estimator)))
     manifest = Manifest(
         FORMAT,
         FORMAT_VERSION,
-        drift.written_with
-        if drift
-        else {name: version(name) for name in (*_LIBRARIES, "scikit-learn")},
+        written_with,
         dict(saved.names),
         parameter_to_tree(saved.reading),
-        [
-            Model(
-                saved.target_record,
-                saved.model,
-                drift.probes if drift else take_probes(saved.model),
-            )
-        ],
+        models,
+        isinstance(saved.model, MultiTargetModel),
     )
     with replace_atomically(path) as temporary:
         write_archive(state_to_tree(manifest), temporary)
@@ -131,12 +138,9 @@ def load_saved(path: FilePath, *, allow_drift: bool = False) -> SavedModel:
     with Path(path).open("rb") as file:
         try:
             manifest = builder.state(_current_tree(read_archive(file)), Manifest)
-            model = manifest.models[0]
-            check_is_fitted(model.estimator)
-            if not any(probe.is_new for probe in model.probes):
-                take_probes(model.estimator)  # damage in a version-1 file must show now, not later
+            for model in manifest.models:
+                _check(model, builder.parts[model.estimator], manifest.written_with, allow_drift)
             reading = builder.parameter(manifest.reading)
-            drift = _drift(manifest, builder.estimators, allow_drift)
         except (TooLargeError, _NewerFormatError) as error:
             raise InputError(f"{path}: ", *error.parts) from None
         except ImportError:
@@ -145,9 +149,9 @@ def load_saved(path: FilePath, *, allow_drift: bool = False) -> SavedModel:
             raise InputError(
                 f"{path} is not a skmix model file, or is damaged ({error})."
             ) from None
-    if drift:
-        for estimator in builder.estimators:
-            estimator.drift_ = drift
+    if manifest.is_multi_target:
+        whole = MultiTargetModel.from_fitted({own.target: own.estimator for own in manifest.models})
+        return SavedModel(whole, names=manifest.names, reading=reading)
     name, unit, kind = msgspec.structs.astuple(model.target)
     return SavedModel(model.estimator, name, unit, manifest.names, reading, kind)
 
@@ -176,11 +180,16 @@ def _current_tree(archive: Archive) -> Any:
     return tree
 
 
-def _drift(manifest: Manifest, parts: list[BaseEstimator], is_allowed: bool) -> Drift | None:
-    model, then = manifest.models[0], manifest.written_with
+def _check(
+    model: Model, parts: list[BaseEstimator], then: dict[str, str], is_allowed: bool
+) -> None:
+    """Run the probes. If an output has changed, tell every part of the model."""
+    check_is_fitted(model.estimator)
+    if not any(probe.is_new for probe in model.probes):
+        take_probes(model.estimator)  # damage in a version-1 file must show now, not later
     changes = [(probe, change_in(model.estimator, probe)) for probe in model.probes]
     if not (changed := [(probe, change) for probe, change in changes if change]):
-        return None
+        return
     versions = ", ".join(
         f"{label} {then[name]} (now {version(name)})"
         for name, label in _LIBRARIES.items()
@@ -193,4 +202,5 @@ def _drift(manifest: Manifest, parts: list[BaseEstimator], is_allowed: bool) -> 
     schemas = [part.schema_ for part in parts if hasattr(part, "schema_")]
     trained_on = frozenset(compound for schema in schemas for compound in schema.compounds)
     unaffected = trained_on if all(probe.is_new for probe, _ in changed) else frozenset()
-    return Drift(cause, unaffected, is_allowed, model.probes, then)
+    for part in parts:
+        part.drift_ = Drift(cause, unaffected, is_allowed, model.probes, then)

@@ -39,14 +39,19 @@ class Model(Record, frozen=True):
 
 
 class Manifest(Record, frozen=True):
-    """The whole of ``model.json``. `reading` is the recipe of a `ReadOptions`."""
+    """The whole of ``model.json``.
+
+    `reading` is the recipe of a `ReadOptions`. `is_multi_target` has the models open as one
+    `MultiTargetModel`.
+    """
 
     format: str
     format_version: int
     written_with: dict[str, str]
     names: dict[str, str]
     reading: Any
-    models: Annotated[list[Model], msgspec.Meta(min_length=1, max_length=1)]
+    models: Annotated[list[Model], msgspec.Meta(min_length=1)]
+    is_multi_target: bool = False
 
 
 def state_to_tree(value: Any) -> Any:
@@ -109,12 +114,12 @@ class Builder:
 
     Attributes
     ----------
-    estimators : list
-        Every estimator that was built.
+    parts : dict
+        For each estimator that was built, itself and all those inside it.
     """
 
     def __init__(self) -> None:
-        self.estimators: list[BaseEstimator] = []
+        self.parts: dict[BaseEstimator, list[BaseEstimator]] = {}
 
     def state(self, tree: Any, kind: Any) -> Any:
         return msgspec.convert(tree, kind, dec_hook=self._leaf)
@@ -145,6 +150,7 @@ class Builder:
     def _object(self, name: str, parameters: dict[str, Any], state: dict[str, Any]) -> Any:
         if (cls := listed_class(name)) is None:
             raise ValueError(f"it names the unknown class {name!r}")
+        n_earlier = len(self.parts)
         built = cls(**{key: self.parameter(value) for key, value in parameters.items()})
         declared = declared_state(cls)
         if state.keys() - INPUT_STATE.keys() not in (set(), declared.keys() - INPUT_STATE.keys()):
@@ -152,5 +158,5 @@ class Builder:
         for key, tree in state.items():
             setattr(built, key, self.state(tree, (INPUT_STATE | declared)[key]))
         if isinstance(built, BaseEstimator):
-            self.estimators.append(built)
+            self.parts[built] = [*list(self.parts)[n_earlier:], built]
         return built

@@ -1,0 +1,67 @@
+"""From a table with a column per target to one learning task for each."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pandas.api.types import infer_dtype
+from sklearn.base import BaseEstimator, clone, is_classifier
+
+from skmix._utils.errors import InputError
+from skmix._utils.text import some_of
+from skmix._utils.types import Indices
+from skmix.domain import ApplicabilityDomain
+from skmix.mixtures import Target
+from skmix.models import MixtureClassifier, MixtureRegressor
+
+TargetsLike: TypeAlias = pd.DataFrame | Mapping[str, ArrayLike]
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
+
+
+class Task(NamedTuple):
+    """A target, the positions in X of the rows that have it, their values, and a new model."""
+
+    target: Target
+    rows: Indices
+    y: pd.Series
+    model: ApplicabilityDomain
+
+
+def tasks_of(model: Any, y: TargetsLike, n_rows: int, named: Iterable[str]) -> list[Task]:
+    """Return a `MultiTargetModel`'s tasks. `named` are the targets that options were given for."""
+    names = list(y if isinstance(y, Mapping) else getattr(y, "columns", ()))
+    if not names or not all(isinstance(name, str) for name in names):
+        raise InputError("y must be a frame or a dict, with a named column for each target.")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"y has more than one column {repeated[0]!r}.")
+    if unknown := [name for name in (*(model.estimators or ()), *named) if name not in names]:
+        raise InputError(f"{unknown[0]!r} is no target. y has {some_of(map(repr, names))}.")
+    return [_task(model, _column(y[name], name, n_rows)) for name in names]
+
+
+def _column(values: Any, name: str, n_rows: int) -> pd.Series:
+    if np.shape(values) != (n_rows,):
+        raise InputError(f"{name!r} must have one entry for each of the {n_rows:,} rows of X.")
+    column = values if isinstance(values, pd.Series) else pd.Series(list(values))
+    if column.isna().all():
+        raise InputError(f"The target {name!r} has no value in any row.")
+    return column.rename(name)
+
+
+def _task(model: Any, column: pd.Series) -> Task:
+    target, rows = Target.of(column), np.flatnonzero(column.notna())
+    y = column.iloc[rows].infer_objects()
+    given = (model.estimators or {}).get(target.name)
+    estimator = _default(y)(conditions=model.conditions) if given is None else clone(given)
+    if not isinstance(estimator, ApplicabilityDomain):
+        estimator = ApplicabilityDomain(estimator, coverage=model.coverage, n_jobs=model.n_jobs)
+    if is_classifier(estimator):
+        target = Target(target.name, kind="class")
+    return Task(target, rows, target.label(y), estimator)
+
+
+def _default(y: pd.Series) -> type[BaseEstimator]:
+    is_number = infer_dtype(y) in _NUMBERS and set(y) != {0, 1}
+    return MixtureRegressor if is_number else MixtureClassifier
