@@ -3,4 +3,4 @@
 KINDS = ("smiles", "name", "cas", "inchi")
 BASES = ("mole", "mass", "liquid_volume", "gas_volume")
 SHUFFLES = ("rows", "mixtures", "compounds")
-PROPERTIES = ("flash_point", "lower_limit", "upper_limit", "auto_ignition", "other")
+PROPERTIES = ("flash_point", "lower_limit", "upper_limit", "auto_ignition", "class", "other")

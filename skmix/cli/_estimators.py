@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from sklearn.base import BaseEstimator
@@ -15,7 +16,7 @@ from skmix.features import (
     SimplexTransformer,
 )
 from skmix.mixtures import MixtureTable
-from skmix.models import GAMLRRegressor, MixtureRegressor
+from skmix.models import GAMLRRegressor, MixtureClassifier, MixtureRegressor
 from skmix.validation import gamlr_with_rule
 
 _FEWEST_ROWS_FOR_AN_EQUATION = 3
@@ -53,13 +54,26 @@ def check_choice(arguments: Namespace) -> None:
         raise InputError(f"--rule must be one of {', '.join(MIXING_RULES)}; got {rule!r}.")
 
 
-def default_model(inputs: Inputs, physics: BaseEstimator | None) -> BaseEstimator:
+def default_model(
+    inputs: Inputs, physics: BaseEstimator | None, *, handbook: bool = True
+) -> BaseEstimator:
     return MixtureRegressor(
-        descriptors=["default", *inputs.descriptors] if inputs.descriptors else None,
-        conditions=inputs.conditions,
-        pure_values=inputs.pure_values,
-        baseline=physics,
+        **_knowledge(inputs), pure_values=inputs.pure_values, baseline=physics, handbook=handbook
     )
+
+
+def classifier(inputs: Inputs, arguments: Namespace) -> BaseEstimator:
+    if is_gamlr(arguments):
+        raise InputError(
+            "An equation is fitted to numbers, and this target is a class. Drop the options of "
+            "--model gamlr; or, if its values are measurements, give --property other."
+        )
+    return MixtureClassifier(**_knowledge(inputs))
+
+
+def _knowledge(inputs: Inputs) -> dict[str, Any]:
+    descriptors = ["default", *inputs.descriptors] if inputs.descriptors else None
+    return {"descriptors": descriptors, "conditions": inputs.conditions}
 
 
 def gamlr(inputs: Inputs, arguments: Namespace) -> BaseEstimator:

@@ -7,6 +7,8 @@ from skmix._utils.choices import PROPERTIES, SHUFFLES
 from skmix.cli._options import reading
 from skmix.cli._options.values import COLUMN, FILE, InputFile, at_least, keyword, share, workers
 
+_UNITS = ("points", "mixtures", "compounds")
+
 
 def fit(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE --target COLUMN [options]"
@@ -32,13 +34,12 @@ def _add_study(parser: ArgumentParser, default_folder: str) -> None:
         "from the physics of a fire property",
     )
     add(
-        "--model",
-        choices=("auto", "gamlr"),
-        help="auto, the default, is accurate; gamlr gives an equation, and the next three imply it",
+        "--no-handbook",
+        dest="handbook",
+        action="store_false",
+        help="let the default model look up nothing about the compounds",
     )
-    add("--features", choices=("rules", "simplex"), help="mixing rules (default) or simplexes")
-    add("--rule", metavar="NAME", help="a mixing rule; by default a direct one is chosen per fold")
-    add("--n-features", type=at_least(1), metavar="N", help="by default, grown until gains stop")
+    add("--model", choices=("auto", "gamlr"), help="auto (default) is accurate; gamlr, an equation")
     add("--descriptors", **FILE, help="your own table of properties of the pure compounds")
     add(
         "--lift",
@@ -47,16 +48,18 @@ def _add_study(parser: ArgumentParser, default_folder: str) -> None:
         help="use the columns NAME_1, NAME_2… as a property of the compounds; may be repeated",
     )
     add("--pure", dest="pure_values", **FILE, help="the target's values for the pure compounds")
+    _add_equation(parser)
 
     group = parser.add_argument_group("validation")
     add = group.add_mutually_exclusive_group().add_argument
     add("--test-column", **COLUMN, help="marks your own hold-out, as test/train or 1/0")
     add(
         "--hold-out",
-        choices=("points", "mixtures", "compounds"),
+        choices=(*_UNITS, "none"),
         help="one hold-out as in the papers: 20 %% of the points, or 25 %% by compound",
     )
     add = group.add_argument
+    add("--test-size", type=share, metavar="SHARE", help="another share of the rows to hold out")
     add(
         "--compare-rules",
         action=BooleanOptionalAction,
@@ -85,3 +88,10 @@ def _add_study(parser: ArgumentParser, default_folder: str) -> None:
         metavar="N",
         help="workers (default: one per core)",
     )
+
+
+def _add_equation(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("an equation (each option implies --model gamlr)").add_argument
+    add("--features", choices=("rules", "simplex"), help="mixing rules (default) or simplexes")
+    add("--rule", metavar="NAME", help="a mixing rule; by default a direct one is chosen per fold")
+    add("--n-features", type=at_least(1), metavar="N", help="by default, grown until gains stop")
