@@ -1,23 +1,25 @@
 """Compare out-of-fold errors on a folder of data sets: `python benchmarks/accuracy.py FOLDER`.
 
-Prints a Markdown table of pooled mean absolute errors. Every method sees the same folds. Usual
+Prints Markdown tables of pooled mean absolute errors. Every method sees the same folds. Usual
 practice is the best, per cell, of some scikit-learn regressors on RDKit's 2D descriptors averaged
-by mole fraction, or for a formulation on its fractions.
+by mole fraction, or for a formulation on its fractions. `docs/accuracy.md` has the method.
 """
 
 import argparse
+import json
 import os
 import pickle
 import subprocess
 import sys
-import time
 import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from data_sets import TUNING, UNTOUCHED, DataSet, sample_of_mixtures
-from joblib import Memory
 from numpy.typing import NDArray
 from scipy.stats import gmean, norm
 from sklearn.base import BaseEstimator, clone
@@ -38,7 +40,12 @@ from sklearn.preprocessing import StandardScaler
 from skmix.compounds import UndefinedDescriptorWarning
 from skmix.features import MixingRuleTransformer, SimplexTransformer
 from skmix.mixtures import MixtureTable
-from skmix.models import GAMLRRegressor, MixtureRegressor
+from skmix.models import (
+    FlammabilityLimitRegressor,
+    FlashPointRegressor,
+    GAMLRRegressor,
+    MixtureRegressor,
+)
 
 Mask = NDArray[np.bool_]
 
@@ -48,13 +55,30 @@ LEARNERS = {
     ),
     "boosting": HistGradientBoostingRegressor(random_state=0),
     "extra-trees": ExtraTreesRegressor(100, random_state=0),
-    "forest": RandomForestRegressor(100, random_state=0),
+}
+FOREST = RandomForestRegressor(100, random_state=0)
+# What `skmix fit` starts from.
+PHYSICS = {
+    "lfl_vol_pct": FlammabilityLimitRegressor("lower"),
+    "ufl_vol_pct": FlammabilityLimitRegressor("upper"),
+    "flash_point_K": FlashPointRegressor(),
 }
 GAMLR = {
     "GA-MLR, mixing rule": GAMLRRegressor(MixingRuleTransformer()),
     "GA-MLR, simplexes": GAMLRRegressor(SimplexTransformer()),
 }
-PROCESS = "process"  # scikit-learn's, with a length for each column: only for formulations
+METHODS = ("usual", "release", "no look-ups", "default", "with physics")
+PARTS = ("tuning", "untouched", "published", "speed")
+PUBLISHED = (
+    *("chemixhub_octane", "chemixhub_viscosity", "chemixhub_solubility"),
+    *("chemixhub_polymer_electrolyte", "des_viscosity"),
+)
+GAINS = (
+    *(("usual", "default"), ("release", "default"), ("release", "with physics")),
+    *(("usual", "no look-ups"), ("release", "no look-ups"), ("no look-ups", "default")),
+)
+MAX_LENGTHS = 25  # scikit-learn's gradient holds a matrix of all rows for each
+SOLUTE_FRACTION = 0.5  # release 0.1.0 can take a solute only as a component
 _RUN_RELEASE = """
 import pickle, sys
 from skmix import MixtureRegressor
@@ -112,129 +136,192 @@ def pooled_mae(
     return float(np.abs(np.concatenate(errors)).mean()) if errors else np.nan
 
 
-def usual_practice(
-    names: list[str], data_set: DataSet, table: MixtureTable
-) -> tuple[list[BaseEstimator], NDArray]:
-    """Return the learners, and the features that they are given."""
-    learners = [LEARNERS[name] for name in names if name in LEARNERS]
-    if not data_set.is_formulation:
-        return learners, averaged_descriptors(table)
-    features = np.hstack([table.fractions.toarray(), np.log(table.conditions)])
-    if PROCESS in names:
-        kernel = 1.0 * Matern(np.ones(features.shape[1]), nu=2.5) + WhiteKernel(0.1)
-        process = GaussianProcessRegressor(kernel, normalize_y=True)
-        learners.append(make_pipeline(StandardScaler(), process))
-    return learners, features
+class Cell(NamedTuple):
+    """One set under one split."""
+
+    name: str
+    split: str
+    data_set: DataSet
+    table: MixtureTable
+    y: NDArray
+    folds: list[Mask]
+    is_sampled: bool
 
 
-def release_mae(release: Path, X: pd.DataFrame, y: NDArray, folds: list[Mask]) -> float:
+def learners_mae(cell: Cell) -> float:
+    """Return the best learner's error. The slow forest is run on the small sets of structures."""
+    learners = list(LEARNERS.values())
+    if cell.data_set.is_formulation:
+        features = recipes(cell.table)
+    else:
+        features = averaged_descriptors(cell.table)
+        learners += [] if cell.is_sampled else [FOREST]
+    return min(pooled_mae(learner, features, cell.y, cell.folds) for learner in learners)
+
+
+def recipes(table: MixtureTable) -> NDArray:
+    return np.hstack([table.fractions.toarray(), np.log(table.conditions)])
+
+
+def process_mae(cell: Cell) -> float:
+    """Run scikit-learn's Gaussian process, with a length for each column of a narrow table."""
+    features = recipes(cell.table)
+    lengths = np.ones(features.shape[1]) if features.shape[1] <= MAX_LENGTHS else 1.0
+    kernel = 1.0 * Matern(lengths, nu=2.5) + WhiteKernel(0.1)
+    process = make_pipeline(StandardScaler(), GaussianProcessRegressor(kernel, normalize_y=True))
+    return pooled_mae(process, features, cell.y, cell.folds)
+
+
+def release_mae(release: Path, cell: Cell) -> float:
     """Run another checkout's default model, in a process of its own."""
+    X = cell.table.to_frame()
+    if cell.table.solutes:
+        fractions, slot = X.filter(regex=r"^x_\d+$"), cell.table.n_components.max() + 1
+        X[fractions.columns] = fractions * (1 - SOLUTE_FRACTION)
+        X[f"smiles_{slot}"], X[f"x_{slot}"] = X.pop("smiles_solute"), SOLUTE_FRACTION
     output = subprocess.check_output(
         [sys.executable, "-W", "ignore", "-c", _RUN_RELEASE],
-        input=pickle.dumps((X, y, folds)),
+        input=pickle.dumps((X, cell.y, cell.folds)),
         cwd=release,
         env=os.environ | {"PYTHONPATH": str(release)},
     )
-    errors = [found - y[test] for found, test in zip(pickle.loads(output), folds, strict=True)]
-    return float(np.abs(np.concatenate(errors)).mean())
+    found = zip(pickle.loads(output), cell.folds, strict=True)
+    return float(np.abs(np.concatenate([own - cell.y[test] for own, test in found])).mean())
 
 
-def score_default(
-    model: MixtureRegressor, table: MixtureTable, y: NDArray, folds: list[Mask]
-) -> dict[str, float]:
-    start, results = time.process_time(), []
-    for test in folds:
-        model.fit(table.take(~test), y[~test])
-        mean, std = model.predict(table.take(test), return_std=True)
-        results.append([np.abs(mean - y[test]), std])
+def score(model: MixtureRegressor, cell: Cell) -> tuple[float, float]:
+    """Return the mean absolute error, and the share of errors within the 90 % interval."""
+    results, y = [], pd.Series(cell.y, name=cell.data_set.target)
+    for test in cell.folds:
+        model.fit(cell.table.take(~test), y[~test])
+        mean, std = model.predict(cell.table.take(test), return_std=True)
+        results.append([np.abs(mean - cell.y[test]), std])
     errors, stds = np.hstack(results)
-    return {
-        "default": errors.mean(),
-        "covered": np.mean(errors <= norm.ppf(0.95) * stds),
-        "CPU s a fold": (time.process_time() - start) / len(folds),
-    }
+    return errors.mean(), np.mean(errors <= norm.ppf(0.95) * stds)
 
 
-def compare(name: str, data_set: DataSet, options: argparse.Namespace) -> list[dict[str, float]]:
-    """Print a line for each split of one set, and return its numbers."""
-    cached = Memory(options.cache, verbose=0).cache
+def cells_of(name: str, data_set: DataSet, options: argparse.Namespace) -> Iterator[Cell]:
     frame = data_set.read(options.folder, name)
     if options.unflagged and "flag" in frame:
         frame = frame[frame["flag"].isna()]
     table, y = data_set.parse(frame)
-    model = MixtureRegressor(descriptors=options.pure and pd.read_csv(options.pure, index_col=0))
     splits = SPLITS_OF_FORMULATIONS if data_set.is_formulation else SPLITS
-    if not data_set.is_formulation and "authors" not in options.splits:
+    if is_sampled := not data_set.is_formulation and len(table) > options.rows:
         rows = sample_of_mixtures(table, options.rows, options.seed)
         table, y = table.take(rows), y[rows]
-    elif "source_split" in frame:
-        splits = {"authors": lambda *_: [(frame["source_split"] == "test").to_numpy()]}
-    lines = []
     for split in filter(options.splits.__contains__, splits):
         folds = [test for test in splits[split](table, options.seed) if 0 < test.mean() < 1]
-        line = {"usual": np.nan, "release": np.nan} | score_default(model, table, y, folds)
-        if options.usual:
-            learners, features = usual_practice(options.usual, data_set, table)
-            line["usual"] = min(cached(pooled_mae)(own, features, y, folds) for own in learners)
-        if options.release and not (data_set.is_formulation or table.solutes):
-            line["release"] = cached(release_mae)(options.release, table.to_frame(), y, folds)
-        if options.gamlr and not (data_set.is_formulation or table.solutes):
-            line |= {key: cached(pooled_mae)(own, table, y, folds) for key, own in GAMLR.items()}
-        print_row(name, split, *(f"{number:.3g}".replace("nan", "") for number in line.values()))
-        lines.append({"held out": split} | line)
-    return lines
+        yield Cell(name, split, data_set, table, y, folds, is_sampled)
+
+
+def compare(cell: Cell, options: argparse.Namespace) -> dict[str, float]:
+    """Return the error of each chosen method that applies to a cell."""
+
+    def cached(method: str, compute: Callable[[Cell], float]) -> float:
+        if options.cache is None:
+            return compute(cell)
+        file = f"{cell.name} {cell.split} {len(cell.y)} {options.seed} {method}.json"
+        if not (path := options.cache / file).exists():
+            path.write_text(json.dumps(compute(cell)))
+        return json.loads(path.read_text())
+
+    pure = options.pure and pd.read_csv(options.pure, index_col=0)
+    default = partial(MixtureRegressor, descriptors=pure)
+    line, chosen, is_formulation = {}, options.methods, cell.data_set.is_formulation
+    if "usual" in chosen:
+        line["usual"] = cached("learners", learners_mae)
+        if is_formulation:
+            line["usual"] = min(line["usual"], cached("process", process_mae))
+    if "release" in chosen and options.release and not is_formulation:
+        line["release"] = cached("release", partial(release_mae, options.release))
+    if "default" in chosen:
+        line["default"], line["covered"] = score(default(), cell)
+    if "no look-ups" in chosen and cell.table.has_structure.any():
+        line["no look-ups"] = score(default(handbook=False), cell)[0]
+    if "with physics" in chosen and (physics := PHYSICS.get(cell.data_set.target)):
+        line["with physics"], line["its coverage"] = score(default(baseline=physics), cell)
+    if options.gamlr and not (is_formulation or cell.table.solutes):
+        line |= {key: pooled_mae(own, cell.table, cell.y, cell.folds) for key, own in GAMLR.items()}
+    return line
 
 
 def print_row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
+def print_comparison(data_sets: dict[str, DataSet], options: argparse.Namespace) -> None:
+    columns = ["usual", "release", "no look-ups", "default", "covered"]
+    columns += ["with physics", "its coverage", *(GAMLR if options.gamlr else [])]
+    print_row("set", "held out", *columns)
+    print_row(*["---"] * (len(columns) + 2))
+    lines = {}
+    for name in filter(data_sets.__contains__, options.sets or data_sets):
+        for cell in cells_of(name, data_sets[name], options):
+            line = lines[name, cell.split] = pd.Series(compare(cell, options), columns, float)
+            numbers = (f"{number:.3g}".replace("nan", "") for number in line)
+            print_row(name + ", a sample" * cell.is_sampled, cell.split, *numbers)
+    if lines:
+        print_gains(pd.DataFrame(lines).T)
+
+
 def print_gains(results: pd.DataFrame) -> None:
-    for other in ("usual", "release"):
-        gains = (results[other] / results["default"]).dropna()
-        for split, own in gains.groupby(results["held out"], sort=False):
-            print(
-                f"{other} / default, {split}: geometric mean {gmean(own):.2f} over {len(own)} "
-                f"sets, least {own.min():.2f}"
-            )
+    print()
+    for other, own in GAINS:
+        gains = (results[other] / results[own]).dropna()
+        if len(gains):
+            for split, part in [*gains.groupby(level=1, sort=False), ("all", gains)]:
+                print(
+                    f"{other} / {own}, {split}: geometric mean {gmean(part):.2f} over {len(part)} "
+                    f"cells, least {part.min():.2f} ({part.idxmin()[0]})"
+                )
+    covered = results["covered"].groupby(level=0).mean()
+    print(f"coverage by set: {covered.min():.1%} to {covered.max():.1%}")
+
+
+def run_large_fit(*arguments: str | Path) -> None:
+    print("large_fit.py", *arguments, flush=True)
+    script = Path(__file__).with_name("large_fit.py")
+    subprocess.run([sys.executable, script, *arguments], check=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--untouched", action="store_true", help="in place of the tuning sets")
-    parser.add_argument("--sets", nargs="+", help="default: all")
     parser.add_argument(
-        "--splits",
+        "--parts",
         nargs="+",
-        default=[*SPLITS, "recipes"],
-        choices=[*SPLITS, "recipes", "authors"],
-        help="'authors' are a source's own test rows; with it, no set is sampled",
+        choices=[*PARTS, "all"],
+        default=["tuning"],
+        help="the untouched sets are for a finished model",
     )
-    usual = [*LEARNERS, PROCESS]
-    parser.add_argument("--usual", nargs="*", choices=usual, default=usual)
+    parser.add_argument("--sets", nargs="+", choices=[*TUNING, *UNTOUCHED], metavar="NAME")
+    splits = [*SPLITS, "recipes"]
+    parser.add_argument("--splits", nargs="+", default=splits, choices=splits)
+    parser.add_argument("--methods", nargs="+", default=METHODS, choices=METHODS)
     parser.add_argument("--release", type=Path, help="an absolute path to a checkout of 0.1.0")
-    parser.add_argument("--cache", type=Path, help="a folder for all errors but the default's")
+    parser.add_argument(
+        "--cache", type=Path, help="a folder for the usual and the release's errors"
+    )
     parser.add_argument("--rows", type=int, default=700, help="larger sets are sampled")
     parser.add_argument("--gamlr", action="store_true", help="also run GA-MLR")
     parser.add_argument("--pure", type=Path, help="CSV of pure values by SMILES, for the default")
     parser.add_argument("--unflagged", action="store_true", help="leave out rows with a flag")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    data_sets = UNTOUCHED if options.untouched else TUNING
-    if unknown := set(options.sets or ()) - set(data_sets):
-        parser.error(f"{', '.join(sorted(unknown))}: choose among {', '.join(data_sets)}")
     warnings.simplefilter("ignore", UndefinedDescriptorWarning)
     warnings.simplefilter("ignore", ConvergenceWarning)
+    if options.cache:
+        options.cache.mkdir(parents=True, exist_ok=True)
 
-    header = ["set", "held out", "usual", "release", "default", "covered", "CPU s a fold"]
-    header += GAMLR if options.gamlr else []
-    print_row(*header)
-    print_row(*["---"] * len(header))
-    names = options.sets or data_sets
-    if lines := [line for name in names for line in compare(name, data_sets[name], options)]:
-        print()
-        print_gains(pd.DataFrame(lines))
+    for part in PARTS if "all" in options.parts else options.parts:
+        print(f"\n## {part}\n", flush=True)
+        if part == "published":
+            for name in PUBLISHED:
+                run_large_fit("published", next((options.folder / name).glob("data.csv*")))
+        elif part == "speed":
+            run_large_fit("fit", options.folder / "viscosity_binary" / "data.csv", "--folds", "1")
+        else:
+            print_comparison(TUNING if part == "tuning" else UNTOUCHED, options)
 
 
 if __name__ == "__main__":
