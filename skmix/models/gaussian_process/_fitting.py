@@ -16,7 +16,7 @@ from skmix.models.gaussian_process._process import Inputs, Process
 from skmix.models.gaussian_process._sparse import condition_sparsely
 
 MAX_EXACT_ROWS = 2000
-_MAX_THOROUGH_ROWS = 1000
+_MAX_THOROUGH_ROWS = 250
 _INDUCING_ROWS = 1000
 _LEAST_ROWS_PER_MIXTURE = 12
 

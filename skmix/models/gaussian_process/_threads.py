@@ -9,10 +9,12 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 _thread_pools = cache(ThreadpoolController)
 _LOCK = Lock()
+_LARGEST_REUSED_BLOCK = 32_000_000  # bytes, just under glibc's limit
 
 
 @contextmanager
@@ -22,6 +24,9 @@ def one_thread() -> Iterator[None]:
     A pool may belong to the whole process. A thread that found it limited by another one would
     otherwise put that limit back, after the other had lifted it.
     """
+    # glibc reuses freed blocks up to the size of the largest so far, and otherwise asks the system
+    # for fresh pages. For the many temporary matrices, that took a quarter of the time of a fit.
+    np.empty(_LARGEST_REUSED_BLOCK, np.uint8)
     with ExitStack() as stack:
         with _LOCK:
             pools = _thread_pools().select(user_api="blas")
