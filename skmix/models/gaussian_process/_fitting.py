@@ -17,13 +17,15 @@ from skmix.models.gaussian_process._sparse import condition_sparsely
 
 MAX_EXACT_ROWS = 2000
 _MAX_THOROUGH_ROWS = 250
+_MAX_THOROUGH_ROWS_WITH_BOUNDS = 1000  # their sites settle slowly
 _INDUCING_ROWS = 1000
 _LEAST_ROWS_PER_MIXTURE = 12
 
 
 def fit_posterior(inputs: Inputs, observed: Observations) -> Posterior:
     """Fit a target that is not constant."""
-    schedule = THOROUGH if len(inputs) <= _MAX_THOROUGH_ROWS else QUICK
+    limit = _MAX_THOROUGH_ROWS if observed.is_exact.all() else _MAX_THOROUGH_ROWS_WITH_BOUNDS
+    schedule = THOROUGH if len(inputs) <= limit else QUICK
     if len(inputs) <= MAX_EXACT_ROWS:
         return _condition_exactly(learn(inputs, observed, schedule), inputs, observed)
 
