@@ -10,9 +10,11 @@ from ._options import ReadOptions as ReadOptions
 from ._reader.headers.words import condition_name as condition_name
 from ._reader.lookups import read_densities as read_densities
 from ._reader.lookups import read_names as read_names
+from ._reader.lookups import read_prices as read_prices
 from ._reader.pure_tables import lift_descriptors as lift_descriptors
 from ._reader.pure_tables import read_descriptors as read_descriptors
 from ._reader.pure_tables import read_pure_values as read_pure_values
+from ._reader.pure_tables import targets_in_table as targets_in_table
 from ._reader.sheet.read_mixtures import read_mixtures as read_mixtures
 from ._reader.sheet.sheet import Sheet as Sheet
 from ._reader.sheet.steps import read_headers as read_headers

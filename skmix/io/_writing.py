@@ -4,15 +4,16 @@ import io
 import os
 import re
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import xlsxwriter
-from xlsxwriter.worksheet import Worksheet
 
 from skmix._utils.errors import InputError
 from skmix.io._atomic import replace_atomically
+
+if TYPE_CHECKING:
+    from xlsxwriter.worksheet import Worksheet
 
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"\s*(?:-+|[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?\s?%?)\s*")
@@ -77,6 +78,8 @@ def _guard(cell: Any) -> Any:
 
 
 def _workbook(frame: pd.DataFrame) -> bytes:
+    import xlsxwriter
+
     if len(frame) > _XLSX_ROWS or frame.shape[1] > _XLSX_COLUMNS:
         raise InputError("The table is larger than a worksheet can be. Write it as .csv.")
     content = io.BytesIO()
@@ -108,7 +111,7 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _write_string(sheet: Worksheet, row: int, column: int, text: str) -> None:
+def _write_string(sheet: "Worksheet", row: int, column: int, text: str) -> None:
     if len(text) > _XLSX_CHARACTERS:
         raise InputError(f"'{text[:30]}…' is too long for a worksheet. Write it as .csv.")
     if text.startswith("<r>"):  # XlsxWriter would take it for its own markup

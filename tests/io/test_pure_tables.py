@@ -8,6 +8,7 @@ from skmix.io import (
     lift_descriptors,
     read_densities,
     read_descriptors,
+    read_prices,
     read_pure_values,
     read_sheet,
 )
@@ -97,3 +98,29 @@ def test_a_row_with_no_structure_is_known_by_its_name(csv):
     expected = {"CCO": 0.79, '"white spirit"': 0.78}
     assert read_densities(path) == read_descriptors(path)["density"].to_dict() == expected
     assert read_densities(expected) == expected
+
+
+def test_a_price_list_may_hold_currency_signs_gaps_and_any_name(csv):
+    path = csv(
+        "Ingredient;Price per kg\nWater;€ 0\nDehyton MC;2,40 €\nGlycerol;1,5\nOld stock;n/a\n"
+    )
+    assert read_prices(path, structureless=["glycerol"]) == {
+        "O": 0,
+        '"dehyton mc"': 2.4,
+        '"glycerol"': 1.5,
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,Price ($/L)\nwater,1\n", "not per unit of mass"),
+        ("name,price\nwater,$1\nethanol,€2\n", "several currencies"),
+        ("name,price,unit\nwater,1,kg\nethanol,2,t\n", "several units"),
+        ("name,price\nwater,-1\n", "negative"),
+        ("name,price\nwater,1\nethanol,ask\n", "Row 3.*'ask' is not a number"),
+    ],
+)
+def test_prices_that_cannot_be_compared_are_refused(csv, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_prices(csv(text))

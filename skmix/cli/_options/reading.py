@@ -10,8 +10,10 @@ TABLE_FILE = "a CSV, TSV, xlsx, xls, ods or Parquet file"
 
 
 def read(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE [options]"
-    parser.add_argument("file", metavar="FILE", type=InputFile, help=TABLE_FILE)
+    parser.usage = "%(prog)s FILE [FILE ...] [options]"
+    parser.add_argument(
+        "file", nargs="+", metavar="FILE", type=InputFile, help=f"{TABLE_FILE}, or several"
+    )
     parser.add_argument("--out", metavar="FILE", help="write a CSV or xlsx file and print no table")
     add_measurements(parser)
     add_table(parser)

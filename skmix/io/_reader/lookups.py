@@ -26,6 +26,12 @@ from skmix.mixtures import CompoundTable
 _DENSITY_RANGE = (0.05, 25)
 _AS_TEXT = re.compile(r"^'(?=[=+@-])")  # how `write_table` keeps a name from being a formula
 _MOST_FAULTS = 100
+_CURRENCY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|CNY|JPY|INR)\b")
+_HEADS = {
+    "density": re.compile(r"(?i)density|(?<![a-z])rho(?![a-z])|ρ"),
+    "price": re.compile(rf"(?i)price|cost|preis|prix|precio|{_CURRENCY.pattern}"),
+}
+_PER_VOLUME_OR_MOLE = re.compile(r"(?i)(?:/|per)[ _]?(?:m?l|lit(?:er|re)|gal|gallon|m[3³]|mole?)\b")
 
 
 def read_names(source: Mapping[str, str] | Source | None) -> dict[str, str]:
@@ -51,7 +57,7 @@ def read_names(source: Mapping[str, str] | Source | None) -> dict[str, str]:
             (str(name).strip(), str(text or ""), "", "") for name, text in source.items()
         ]
     else:
-        rows = _name_rows(_load(source, "name table"))
+        rows = _name_rows(load_lookup(source, "name table"))
     structures: dict[str, str] = {}
     faults: list[tuple[Part, ...]] = []
     for name, *answer in rows:
@@ -105,36 +111,101 @@ def read_densities(
     """
     if source is None or (isinstance(source, Mapping) and not source):
         return {}
-    if isinstance(source, Mapping):
-        keys = [key if has_structure(key) else name_of_id(key) for key in source]
-        structureless = [*structureless, *(name_of_id(k) for k in source if not has_structure(k))]
-        frame = pd.DataFrame({"compound": keys, "density": list(source.values())})
-    table = _load(frame if isinstance(source, Mapping) else source, "table of densities")
-    columns = [c for c in table.columns if {"density", "rho", "ρ"} & set(tokens(c.header))]
-    if len(columns) != 1:
-        raise InputError(f"A table of densities needs one column 'density'. {table.listing()}")
-    numbers, given = table.numbers(column := columns[0]), ~columns[0].is_blank
     request = Request.of(ReadOptions(structureless=tuple(structureless)), names or {})
-    ids, faults = read_keys(table, key_column(table), given, request)
-    if faults := faults + column.number_faults(numbers, given & np.isnan(numbers.exact)):
-        raise InputError("In the table of densities, ", *summary(faults, table.row_numbers))
+    column, densities = _by_compound(source, "density", "densities", request)
     words = set(tokens(column.header))
-    is_per_litre = {"kg", "m"} <= words or ({"g", "l"} <= words)
-    values = numbers.values[given] / (1000 if is_per_litre else 1)
-    densities = one_row_each(
-        pd.DataFrame({"density": values}, ids[given]), "the table of densities"
-    )
-    for compound, density in densities["density"].items():
+    if {"kg", "m"} <= words or {"g", "l"} <= words:
+        densities /= 1000
+    for compound, density in densities.items():
         if not _DENSITY_RANGE[0] < density < _DENSITY_RANGE[1]:
             raise InputError(
                 f"No liquid has the density {density:g} (",
                 Named.of(compound),
                 "). Give it in g/mL.",
             )
-    return densities["density"].to_dict()
+    return densities.to_dict()
 
 
-def _load(source: Source, what: str) -> Table:
+def read_prices(
+    source: Mapping[str, float] | Source | None,
+    names: Mapping[str, str] | None = None,
+    *,
+    structureless: Iterable[str] = (),
+) -> dict[str, float]:
+    """Read a price list, for ``prices=``.
+
+    A name that does not resolve is kept as a name, since a price list holds more than one
+    product's ingredients. Rows with no price are left out.
+
+    Parameters
+    ----------
+    source : mapping, path, open file or DataFrame
+        A column of ingredients and one headed like ``Price (€/kg)``, all per one unit of mass.
+    names : mapping of str to str, default=None
+        Your own names, with their SMILES.
+    structureless : iterable of str, default=()
+        The ingredients that are known by their names, even where the handbook has a structure.
+
+    Returns
+    -------
+    dict
+        Prices by canonical SMILES, or by the id of a name.
+
+    See Also
+    --------
+    skmix.design_blends : Limits or minimises the cost of a blend.
+
+    Examples
+    --------
+    >>> prices = pd.DataFrame({"Name": ["water", "Dehyton MC"], "€/kg": ["0", "2,40 €"]})
+    >>> read_prices(prices)
+    {'O': 0.0, '"dehyton mc"': 2.4}
+    """
+    if source is None or (isinstance(source, Mapping) and not source):
+        return {}
+    known = ReadOptions(structureless=tuple(structureless))
+    request = Request(ReadOptions(structureless=True), known, structures=names or {})
+    column, prices = _by_compound(source, "price", "prices", request)
+    if _PER_VOLUME_OR_MOLE.search(column.header):
+        raise InputError(f"{column} is not per unit of mass. Give the prices per kg.")
+    if len(wrong := prices[prices < 0]):
+        raise InputError("The price of ", Named.of(wrong.index), " is negative.")
+    return prices.to_dict()
+
+
+def _by_compound(
+    source: Mapping[str, float] | Source, noun: str, plural: str, request: Request
+) -> tuple[Column, pd.Series]:
+    """Read the one column of a table that holds this quantity."""
+    subject = f"table of {plural}"
+    if isinstance(source, Mapping):
+        keys = [key if has_structure(key) else name_of_id(key) for key in source]
+        named = (*request.listed_structureless, *(k for k in keys if k not in source))
+        request = replace(request, training=ReadOptions(structureless=named))
+        source = pd.DataFrame({"compound": keys, noun: list(source.values())})
+    table = load_lookup(source, subject)
+    columns = [column for column in table.columns if _HEADS[noun].search(column.header)]
+    if len(columns) != 1:
+        raise InputError(f"A {subject} needs one column {noun!r}. {table.listing()}")
+    for other in table.columns:
+        if "unit" in tokens(other.header) and other not in columns and len(other.sample) > 1:
+            raise InputError(f"The {subject} has several units in {other}. Convert them to one.")
+    (column,) = columns
+    if len({sign for text in column.sample for sign in _CURRENCY.findall(text)}) > 1:
+        raise InputError(f"{column} is in several currencies. Convert them to one.")
+    if any(map(_CURRENCY.search, column.sample)):
+        bare = pd.Series([_CURRENCY.sub("", text) for text in column.texts[column.codes]])
+        column = replace(column, cells=bare)
+        table = replace(table, columns=[column if c in columns else c for c in table.columns])
+    numbers, given = table.numbers(column), column.is_filled
+    ids, faults = read_keys(table, key_column(table), given, request)
+    if faults := faults + column.number_faults(numbers, given & np.isnan(numbers.exact)):
+        raise InputError(f"In the {subject}, ", *summary(faults, table.row_numbers))
+    values = pd.DataFrame({noun: numbers.values[given]}, ids[given])
+    return column, one_row_each(values, f"the {subject}")[noun]
+
+
+def load_lookup(source: Source, what: str) -> Table:
     try:
         return load_table(source, Request())
     except InputError as error:

@@ -21,7 +21,7 @@ from skmix.io._reader.columns.table import Table, load_table
 from skmix.io._reader.faults import Fault, faults_where, faulty_lines, name_rows, summary
 from skmix.io._reader.headers.amounts import as_amount
 from skmix.io._reader.headers.words import as_identifier, header_key, slot_and_stem, tokens
-from skmix.io._reader.lookups import key_column, one_row_each, read_keys
+from skmix.io._reader.lookups import key_column, load_lookup, one_row_each, read_keys
 from skmix.io._reader.sheet.result import sheet_of
 from skmix.io._reader.sheet.sheet import Sheet
 from skmix.io._reader.sheet.steps import read_values, request_of
@@ -231,9 +231,9 @@ def read_pure_values(
     request = request_of(asked)
     try:
         table = load_table(source, request)
-        column = _values_column(table, wanted)
+        column = _values_column(table, wanted) or table.find(wanted.name)
         request = replace(request, options=replace(asked, target=column.label))
-        reading, _ = read_values(table, request)  # a pure compound has many other properties
+        reading = read_values(table, request)  # a pure compound has many other properties
     except InputError as error:
         raise InputError("The pure values cannot be read. ", *error.parts) from None
     sheet = sheet_of(reading, Wording())
@@ -250,14 +250,44 @@ def read_pure_values(
     return one_row_each(values.to_frame(name), "the table of pure values").iloc[:, 0]
 
 
-def _values_column(table: Table, target: Target) -> Column:
+def targets_in_table(source: Source, targets: Iterable[Target]) -> list[Target]:
+    """Tell which targets a table of pure values has a column for.
+
+    Parameters
+    ----------
+    source : path, open file or DataFrame
+        As for `read_pure_values`.
+    targets : iterable of Target
+        Such as a sheet's ``targets``. Classes have no pure values.
+
+    Returns
+    -------
+    list of Target
+        Those that `read_pure_values` would find, in their order.
+
+    See Also
+    --------
+    read_pure_values : Reads one of these columns.
+
+    Examples
+    --------
+    >>> pure = pd.DataFrame({"name": ["ethanol"], "Flash point (°C)": [13]})
+    >>> asked = [Target.from_header("Viscosity (cP)"), Target.from_header("FP (K)")]
+    >>> [target.name for target in targets_in_table(pure, asked)]
+    ['FP (K)']
+    """
+    table = load_lookup(source, "table of pure values")
+    return [t for t in targets if t.kind != "class" and _values_column(table, t)]
+
+
+def _values_column(table: Table, target: Target) -> Column | None:
     if column := table.get(target.name) or table.get(units.split_unit(target.name)[0]):
         return column
     alike = [
         c for c in table.columns if Target.from_header(c.header).kind == target.kind != "other"
     ]
     numeric = [column for column in alike if column.holds_numbers]
-    return numeric[0] if len(numeric) == 1 else table.find(target.name)
+    return numeric[0] if len(numeric) == 1 else None
 
 
 def _in_unit(values: pd.Series, stated: str, target: Target, column: Column) -> pd.Series:

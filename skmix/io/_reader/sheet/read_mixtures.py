@@ -21,7 +21,7 @@ _logger = logging.getLogger("skmix")
 
 
 def read_mixtures(
-    source: Source,
+    source: Source | Sequence[Source],
     target: str | Sequence[str] | None = None,
     *,
     components: Sequence[str] | None = None,
@@ -54,8 +54,9 @@ def read_mixtures(
 
     Parameters
     ----------
-    source : path, open file or DataFrame
-        CSV, TSV, xlsx, xls, ods or Parquet, or a pandas or polars frame.
+    source : path, open file or DataFrame, or a list of them
+        CSV, TSV, xlsx, xls, ods or Parquet, or a pandas or polars frame. The files of a list may
+        differ in layout, ingredients and targets, and must have the same conditions.
     target : str or sequence of str, default=None
         The measured columns, with or without their units. A blank, a dash, ``NA`` or ``n/a`` is a
         gap. Rows with no target at all are left out, with a warning.

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from skmix._utils.types import Mask, Texts
+from skmix._utils.types import Indices, Mask, Texts
 from skmix._utils.units import condition_quantity
 from skmix._utils.wording import Wording
 from skmix.io._options import ReadOptions
 from skmix.io._reader.columns.column import Column
+from skmix.io._reader.columns.table import Table
 from skmix.io._reader.faults import (
     faults_where,
     faulty_lines,
@@ -46,9 +47,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
     measured = reading.measured
     bounds = {each.target.name: each.censored[kept] for each in measured}
     basis = amounts.basis or MEASURES[np.bincount(amounts.bases).argmax()]
-    has_masses = (
-        basis == "mass" and not np.isnan(composition.grams[kept[composition.mixtures]]).any()
-    )
+    has_masses = not np.isnan(composition.grams[kept[composition.mixtures]]).any()
     wording = replace(wording, names={**ingredients.names, **wording.names})
     structureless_note = about_structureless(ingredients, reading.request)
     is_faulty = faulty_lines(reading.faults, len(table))
@@ -57,6 +56,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
         *filter(None, [structureless_note]),
         *_about_skipped_rows(reading, wording),
     ]
+    positions = np.where(kept, np.cumsum(kept) - 1, -1)[mixtures.of_line]
     used = reading.roles.columns
     unused = [c for c in table.columns if c not in used and not c.is_blank.all()]
     return Sheet(
@@ -68,7 +68,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
         files=None,
         conditions=[c.name for c in reading.roles.conditions if not condition_quantity(c.name)],
         cells=table.cells,
-        positions=np.where(kept, np.cumsum(kept) - 1, -1)[mixtures.of_line],
+        positions=positions,
         problems=_problems(reading, is_faulty, wording),
         is_faulty=is_faulty,
         mixture_names=_mixture_names(mixtures, unused),
@@ -86,7 +86,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
         warnings=warnings,
         structureless_note=structureless_note,
         options=_record(reading, unused),
-        _table=table,
+        _column=partial(_column, table, positions),
         _by_mass=partial(_frame, reading, labels, by_mass=True) if has_masses else None,
     )
 
@@ -96,6 +96,14 @@ def _frame(reading: Reading, labels: pd.Index | None, *, by_mass: bool) -> pd.Da
     X = slot_columns(reading.composition, reading.ingredients, kept, layout, by_mass=by_mass)
     X = X.assign(**{name: values[kept] for name, values in reading.settings.items()})
     return X if labels is None else X.set_axis(labels)
+
+
+def _column(table: Table, positions: Indices, header: str) -> pd.Series:
+    column, read = table.find(header), positions >= 0
+    values: np.ndarray = table.numbers(column).exact
+    if (np.isnan(values) & ~column.is_blank & read).any():
+        values = np.where(column.is_blank, np.array(None), column.texts[column.codes])
+    return pd.Series(values[read], name=column.header).groupby(positions[read]).first()
 
 
 def _values(measured: Measured, kept: Mask) -> np.ndarray | ExtensionArray:

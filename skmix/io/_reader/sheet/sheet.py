@@ -11,7 +11,6 @@ from skmix._utils.errors import InputError
 from skmix._utils.types import Indices, Mask, Texts
 from skmix.handbook import NameQuestion
 from skmix.io._options import ReadOptions
-from skmix.io._reader.columns.table import Table
 from skmix.mixtures import Target
 
 
@@ -87,7 +86,7 @@ class Sheet:
     warnings: list[str]
     structureless_note: str
     options: ReadOptions
-    _table: Table = field(repr=False)
+    _column: Callable[[str], pd.Series] = field(repr=False)
     _by_mass: Callable[[], pd.DataFrame] | None = field(repr=False)
 
     @property
@@ -144,7 +143,7 @@ class Sheet:
             positions=new_positions[self.positions],
             row_numbers=self.row_numbers[rows],
             files=None if self.files is None else self.files[rows],
-            rows=rows,
+            rows=self.rows[rows],
             _by_mass=lambda: self.X_as_stated.iloc[rows],
         )
 
@@ -156,17 +155,11 @@ class Sheet:
     @cached_property
     def X_as_stated(self) -> pd.DataFrame:
         """`X`, with mass fractions ``w_k`` whenever the file is by mass."""
-        return self._by_mass() if self._by_mass else self.X
+        return self._by_mass() if self._by_mass and self.basis == "mass" else self.X
 
     def column(self, header: str) -> pd.Series:
         """Return one more column, aligned with `X`: as numbers if all are, else as text.
 
         Blanks are missing values. In the long layout, a mixture takes its first filled cell.
         """
-        column = self._table.find(header)
-        values: np.ndarray = self._table.numbers(column).exact
-        read = self.positions >= 0
-        if (np.isnan(values) & ~column.is_blank & read).any():
-            values = np.where(column.is_blank, np.array(None), column.texts[column.codes])
-        first = pd.Series(values[read], name=column.header).groupby(self.positions[read]).first()
-        return first.set_axis(self.X.index)
+        return self._column(header).iloc[self.rows].set_axis(self.X.index)

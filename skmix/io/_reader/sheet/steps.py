@@ -1,30 +1,29 @@
 """`read_sheet`: the steps in their order."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from skmix._utils.errors import InputError
-from skmix._utils.wording import Option, Wording
+from skmix._utils.wording import Option, Part, Wording
 from skmix.handbook import UnresolvedNamesError
 from skmix.io._options import ReadOptions
 from skmix.io._reader.cells.files import Source
 from skmix.io._reader.columns.column import Column
 from skmix.io._reader.columns.table import Table, load_table
 from skmix.io._reader.faults import Fault, only_on, summary
-from skmix.io._reader.layout.assign import assign_roles, find_target
+from skmix.io._reader.layout.assign import assign_roles
 from skmix.io._reader.layout.roles import Roles
 from skmix.io._reader.layout.stray_rows import refuse_headings, total_rows
 from skmix.io._reader.lookups import read_densities, read_names
 from skmix.io._reader.request import Request
+from skmix.io._reader.sheet.campaign import by_name, in_file, joined, requests_for
 from skmix.io._reader.sheet.result import sheet_of
 from skmix.io._reader.sheet.sheet import Sheet
 from skmix.io._reader.unused.checks import refuse_lost_columns
 from skmix.io._reader.unused.reading import Reading
 from skmix.io._reader.values.amounts import read_amounts
-from skmix.io._reader.values.classes import find_labels
 from skmix.io._reader.values.composition import compose
 from skmix.io._reader.values.ingredients import Ingredients, read_ingredients
 from skmix.io._reader.values.measurements import read_condition
@@ -33,7 +32,7 @@ from skmix.io._reader.values.targets import read_target
 
 
 def read_sheet(
-    source: Source,
+    source: Source | Sequence[Source],
     options: ReadOptions | None = None,
     *,
     lenient: bool = False,
@@ -43,7 +42,7 @@ def read_sheet(
 
     Parameters
     ----------
-    source : path, open file or DataFrame
+    source : path, open file or DataFrame, or a list of them
         As for `read_mixtures`.
     options : ReadOptions, default=None
         The options of `read_mixtures`, or a record's ``for_prediction()``.
@@ -64,31 +63,28 @@ def read_sheet(
     >>> sheet.positions.tolist(), sheet.problems[1]
     ([0, -1], "Column 'x1': 'half' is not a number.")
     """
-    request = request_of(options)
-    table = load_table(source, request)
-    request = replace(request, labels=_labels(table, request.options))
-    reading, unassigned = read_values(table, request)
-    for each in reading.measured:
-        if each.is_missing.all():
-            raise InputError(f"The target's column {each.target.name!r} holds no number.")
-    refuse_lost_columns(unassigned, reading)
-    if reading.faults and not (
-        lenient or (request.options.skip_faulty_rows and reading.kept.any())
-    ):
-        raise _refusal(reading)
-    index = source.index if isinstance(source, pd.DataFrame) else None
-    return sheet_of(reading, wording or Wording(), index)
-
-
-def _labels(table: Table, options: ReadOptions) -> dict:
-    found = {}
-    for name in options.targets:
-        column, asked = find_target(table, name), options.classes
-        if isinstance(asked, tuple):
-            asked = any(find_target(table, header) is column for header in asked) or None
-        if labels := find_labels([column], asked):
-            found[name] = labels
-    return found
+    request, sources = request_of(options), by_name(source)
+    tables, readings = {}, {}
+    for file, each in sources.items():
+        with in_file(file):
+            tables[file] = load_table(each, request)
+    requests = requests_for(tables, request)
+    for file, table in tables.items():
+        with in_file(file):
+            readings[file] = read_values(table, requests[file])
+    _refuse_empty_targets(readings.values(), request)
+    for file, reading in readings.items():
+        with in_file(file):
+            refuse_lost_columns(reading)
+    is_any_kept = any(reading.kept.any() for reading in readings.values())
+    if not (lenient or (request.options.skip_faulty_rows and is_any_kept)):
+        _refuse_faults(readings, is_any_kept)
+    if len(sources) > 1:
+        sheets = {file: sheet_of(each, wording or Wording()) for file, each in readings.items()}
+        asked = {file: own.options.targets for file, own in requests.items()}
+        return joined(sheets, asked, request.options.targets)
+    index = sources[""].index if isinstance(sources[""], pd.DataFrame) else None
+    return sheet_of(readings[""], wording or Wording(), index)
 
 
 def read_headers(source: Source, options: ReadOptions | None = None) -> list[str]:
@@ -109,8 +105,8 @@ def request_of(options: ReadOptions | None) -> Request:
     return Request.of(options, read_names(options.names))
 
 
-def read_values(table: Table, request: Request) -> tuple[Reading, list[Column]]:
-    """Read the columns that have a role, and return those that neither have one nor are ignored."""
+def read_values(table: Table, request: Request) -> Reading:
+    """Give the columns their roles, and read those that have one."""
     roles, unassigned = _roles(table, request)
     layout = roles.layout
     mixtures = group_lines(len(table), layout.mixture_id)
@@ -134,10 +130,11 @@ def read_values(table: Table, request: Request) -> tuple[Reading, list[Column]]:
         ),
         *(*amounts.faults, *composition.faults),
     ]
-    reading = Reading(
+    return Reading(
         table=table,
         request=request,
         roles=roles,
+        unassigned=unassigned,
         mixtures=mixtures,
         measured=measured,
         is_left_out=is_left_out,
@@ -148,7 +145,6 @@ def read_values(table: Table, request: Request) -> tuple[Reading, list[Column]]:
         settings=settings,
         faults=only_on(is_wanted, causes_first),
     )
-    return reading, unassigned
 
 
 def _roles(table: Table, request: Request) -> tuple[Roles, list[Column]]:
@@ -187,10 +183,25 @@ def _settings(
     return settings, faults
 
 
-def _refusal(reading: Reading) -> InputError:
-    parts = summary(reading.faults, reading.table.row_numbers)
-    if reading.kept.any():
-        parts += ("\nCorrect them, or go on without them (", Option("skip_faulty_rows", True), ").")
-    if questions := reading.ingredients.open_questions:
-        return UnresolvedNamesError(*parts, questions=questions)
-    return InputError(*parts)
+def _refuse_empty_targets(readings: Iterable[Reading], request: Request) -> None:
+    found = [pair for r in readings for pair in zip(r.roles.targets, r.measured, strict=True)]
+    for name in request.options.targets:
+        own = [each for asked, each in found if asked == name]
+        if all(each.is_missing.all() for each in own):
+            raise InputError(f"The target's column {own[0].target.name!r} holds no number.")
+
+
+def _refuse_faults(readings: Mapping[str, Reading], can_skip: bool) -> None:
+    parts: list[Part] = []
+    for file, reading in readings.items():
+        if reading.faults:
+            start = f"\n{file}: " if file else "\n"
+            parts += [start, *summary(reading.faults, reading.table.row_numbers)]
+    if not parts:
+        return
+    parts[0] = str(parts[0]).lstrip()
+    if can_skip:
+        parts += ["\nCorrect them, or go on without them (", Option("skip_faulty_rows", True), ")."]
+    if questions := {q.text: q for r in readings.values() for q in r.ingredients.open_questions}:
+        raise UnresolvedNamesError(*parts, questions=questions.values())
+    raise InputError(*parts)

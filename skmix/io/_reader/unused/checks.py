@@ -47,7 +47,7 @@ _RESTATED_WITHIN = 0.02
 _CLEAR_LABELS = 10  # this many labels, each on several rows, cannot follow a column by chance
 
 
-def refuse_lost_columns(unused: list[Column], reading: Reading) -> None:
+def refuse_lost_columns(reading: Reading) -> None:
     """Raise one message, with a line for each kind of column that must be assigned or ignored."""
     checks: dict[Callable[[Column, Reading], bool], Message] = {
         _holds_amounts: (
@@ -73,6 +73,7 @@ def refuse_lost_columns(unused: list[Column], reading: Reading) -> None:
         _is_unknown: _about_unknown(reading),
     }
     lines: list[Message] = []
+    unused = reading.unassigned
     for check, advice in checks.items():
         if found := [column for column in unused if check(column, reading)]:
             unused = [column for column in unused if column not in found]

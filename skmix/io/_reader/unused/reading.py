@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from skmix._utils.types import Array, Indices, Mask
+from skmix.io._reader.columns.column import Column
 from skmix.io._reader.columns.table import Table
 from skmix.io._reader.faults import Fault, faulty_lines
 from skmix.io._reader.layout.roles import Roles
@@ -20,11 +21,16 @@ from skmix.io._reader.values.targets import Measured
 
 @dataclass(frozen=True)
 class Reading:
-    """The record of each step. `settings` are each mixture's solutes and conditions, by name."""
+    """The record of each step.
+
+    The `unassigned` columns neither have a role nor are ignored. `settings` are each mixture's
+    solutes and conditions, by name.
+    """
 
     table: Table
     request: Request
     roles: Roles
+    unassigned: list[Column]
     mixtures: Mixtures
     measured: list[Measured]
     is_left_out: Mask
