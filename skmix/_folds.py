@@ -1,6 +1,6 @@
 """The one fold runner: refit a model in every fold, and evaluate it on the rows held out."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from skmix._inspect import describe
 from skmix._utils.errors import InputError, Refusal
+from skmix._utils.progress import reporting_stage
 from skmix._utils.quiet import quietly
 from skmix._utils.types import Folds, Indices, Progress, RandomState
 from skmix._utils.wording import Wording
@@ -41,7 +42,16 @@ class Unsupported:
 
 @dataclass(frozen=True)
 class Splits:
-    """The folds of each split that can be run, and why the others cannot."""
+    """The folds of each split that can be run, and why the others cannot.
+
+    Attributes
+    ----------
+    folds : dict
+        For ``"points_out"``, ``"mixtures_out"`` or ``"compounds_out"``, a list of pairs of arrays:
+        the positions of the training rows, and of the test rows.
+    unsupported : dict
+        Why each of the other splits is not run.
+    """
 
     folds: dict[str, Folds] = field(default_factory=dict)
     unsupported: dict[str, Unsupported] = field(default_factory=dict)
@@ -178,14 +188,15 @@ def _run_fold(
 
 def run_tasks(
     stage: str, tasks: Iterable[Any], n_jobs: int | None, progress: Progress | None
-) -> Iterator[Any]:
+) -> list[Any]:
     """Run delayed calls through joblib, in order, and report each one that is done."""
-    tasks = list(tasks)
-    report = progress or (lambda *_: None)
-    report(stage, 0, len(tasks))
-    for done, result in enumerate(Parallel(n_jobs, return_as="generator")(tasks), start=1):
-        report(stage, done, len(tasks))
-        yield result
+    tasks, results = list(tasks), []
+    with reporting_stage(progress) as report:
+        report(stage, 0, len(tasks))
+        for result in Parallel(n_jobs, return_as="generator")(tasks):
+            results.append(result)
+            report(stage, len(results), len(tasks))
+    return results
 
 
 def mixture_splits(table: MixtureTable, n_splits: int, random_state: RandomState) -> Splits:

@@ -22,11 +22,7 @@ def quietly() -> Iterator[None]:
         _is_quiet.reset(token)
 
 
-def is_quiet() -> bool:
-    return _is_quiet.get()
-
-
 def warn(message: str, category: type[Warning] = UserWarning, stacklevel: int = 1) -> None:
     """Warn of something that a row's reason or a result also says, unless called `quietly`."""
-    if not is_quiet():
+    if not _is_quiet.get():
         warnings.warn(message, category, stacklevel=stacklevel + 1)

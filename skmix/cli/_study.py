@@ -15,13 +15,13 @@ from joblib import parallel_config
 from sklearn.base import BaseEstimator
 
 from skmix._utils.errors import InputError
+from skmix._utils.progress import progress_bars
 from skmix._utils.types import Basis, Mask
 from skmix._utils.wording import Named
 from skmix.cli._console import Console
 from skmix.cli._estimators import Inputs, chooses_rule, default_model, gamlr, is_gamlr
 from skmix.cli._outputs import check_folder, created_for_writing
 from skmix.cli._physics import PROPERTY_NAMES, physics_for
-from skmix.cli._progress import progress_bars
 from skmix.cli._tables import beside
 from skmix.domain import ApplicabilityDomain
 from skmix.features import DEVIATION_RULES

@@ -26,7 +26,6 @@ from skmix._inspect import (
 from skmix._utils.choices import BASES
 from skmix._utils.errors import InputError
 from skmix._utils.parameters import check_choice, check_count
-from skmix._utils.progress import progress_or_bars
 from skmix._utils.quiet import quietly, warn
 from skmix._utils.reasons import ReasonsMixin, RowReasons
 from skmix._utils.routing import route_fit, routed_params
@@ -162,8 +161,7 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         -------
         self
         """
-        with progress_or_bars(None) as progress:
-            held_out = self._fit(X, y, params, progress)
+        held_out = self._fit(X, y, params, None)
         for name, cause in held_out.splits.failed.items():
             message = f"The split {name} calibrates no limit or interval. {cause.text()}"
             warn(message, CalibrationWarning, stacklevel=2)

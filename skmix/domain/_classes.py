@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from skmix._inspect import Scale
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Indices
-from skmix.metrics import probability_column
+from skmix.metrics import observed_probabilities, probability_column
 
 
 class Classes(Record, frozen=True, tag="classes"):
@@ -38,5 +38,4 @@ class Classes(Record, frozen=True, tag="classes"):
 
     def probability_of(self, y: NDArray[Any], rows: pd.DataFrame) -> Array:
         """Return what each row gave its label in `y`: 0 for a class that training lacked."""
-        is_class = y.astype(object)[:, None] == self.labels.astype(object)
-        return np.sum(is_class * rows[self.columns[1:]].to_numpy(), axis=1)
+        return observed_probabilities(rows.assign(observed=y), self.labels)

@@ -25,6 +25,7 @@ from skmix.metrics._classes import (
     LEAST_PROBABILITY,
     calibration_table,
     class_scores,
+    observed_probabilities,
     probability_column,
 )
 from skmix.metrics._least_squares import (
@@ -59,6 +60,7 @@ __all__ = [
     "leverage",
     "loo_residuals",
     "mean_effects",
+    "observed_probabilities",
     "prediction_interval",
     "probability_column",
     "q2_f1",

@@ -36,6 +36,31 @@ def probability_column(label: object) -> str:
     return f"probability_{label}"
 
 
+def observed_probabilities(rows: pd.DataFrame, classes: ArrayLike) -> Array:
+    """Return the probability that each row gave to the class that it turned out to have.
+
+    Parameters
+    ----------
+    rows : DataFrame
+        ``observed`` and each class's probability, as `out_of_fold_predict` gives.
+    classes : array-like
+        The classes that have a probability.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        0 where the observed class is none of `classes`.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"observed": ["b", "c"], "probability_a": 0.25, "probability_b": 0.75})
+    >>> observed_probabilities(rows, ["a", "b"])
+    array([0.75, 0.  ])
+    """
+    is_class, probabilities = _indicators(rows, np.asarray(classes))
+    return (probabilities * is_class).sum(axis=1)
+
+
 def class_scores(rows: pd.DataFrame, classes: ArrayLike) -> dict[str, float]:
     """Score predicted classes and their probabilities.
 
@@ -64,16 +89,16 @@ def class_scores(rows: pd.DataFrame, classes: ArrayLike) -> dict[str, float]:
     if rows.empty:
         return dict.fromkeys(CLASS_SCORES, np.nan)
     is_class, probabilities = _indicators(rows, np.asarray(classes))
-    is_right = rows["observed"].to_numpy() == rows["prediction"].to_numpy()
+    is_right = rows["observed"].to_numpy(object) == rows["prediction"].to_numpy(object)
     present = np.flatnonzero(is_class.any(axis=0))
     ranked = present[-1:] if is_class.shape[1] == 2 else present  # two classes share one curve
     areas = [roc_auc_score(is_class[:, k], probabilities[:, k]) for k in ranked if present.size > 1]
     values = (
-        -np.log(np.maximum((probabilities * is_class).sum(axis=1), LEAST_PROBABILITY)).mean(),
+        -np.log(np.maximum(observed_probabilities(rows, classes), LEAST_PROBABILITY)).mean(),
         np.square(probabilities - is_class).sum(axis=1).mean() / 2,
         np.mean(areas or np.nan),
         is_right.mean(),
-        np.mean([is_right[is_class[:, k]].mean() for k in present]),
+        pd.Series(is_right).groupby(rows["observed"].to_numpy()).mean().mean(),
     )
     return dict(zip(CLASS_SCORES, map(float, values), strict=True))
 
@@ -105,6 +130,5 @@ def calibration_table(rows: pd.DataFrame, classes: ArrayLike) -> pd.DataFrame:
 
 
 def _indicators(rows: pd.DataFrame, classes: NDArray[Any]) -> tuple[Mask, Array]:
-    observed = rows["observed"].to_numpy()
-    is_class = np.column_stack([observed == label for label in classes])
+    is_class = rows["observed"].to_numpy(object)[:, None] == classes.astype(object)
     return is_class, rows[list(map(probability_column, classes))].to_numpy(np.float64)

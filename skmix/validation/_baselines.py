@@ -1,32 +1,37 @@
-"""What a model has to beat: the training mean, ridge, a blending rule, and its own physics."""
+"""What a model has to beat: a guess, a plain learner, a blending rule, and its own physics."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
-from sklearn.dummy import DummyRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from skmix._folds import KEYS, Splits, run_folds
+from skmix._folds import KEYS, Fold, Splits, predict_fold, run_folds
 from skmix._inspect import Physics, describe
 from skmix._utils.errors import InputError, MissingCompoundError
-from skmix._utils.types import Array, Mask
+from skmix._utils.types import Array, Mask, Progress
 from skmix._utils.units import KELVIN, convert
 from skmix._utils.wording import Message
 from skmix.features import MixingRuleTransformer
 from skmix.mixtures import MixturesLike, MixtureTable, Target
 from skmix.models import BlendingRuleRegressor
-from skmix.validation._result import MEAN, RIDGE
+from skmix.validation._result import BASE_RATE, MEAN, RIDGE, TREES
 from skmix.validation._rows import Rows
+from skmix.validation._scoring import ClassScoring, Scoring
 
 # Where y states no unit, flash points that are all above this are taken to be in kelvin.
 _COLDEST_FLASH_POINT_K = 150
 _RIDGE_PENALTIES = np.logspace(-3, 4, 15)
+_N_TREES, _MOST_ROWS_PER_TREE = 200, 2000
 
 
 class Baseline(NamedTuple):
@@ -37,20 +42,37 @@ class Baseline(NamedTuple):
     model_name: str = "model, on the same rows"
 
 
-def statistical_baselines(data: Rows, splits: Splits) -> list[Baseline]:
-    """Cross-validate the training mean and ridge on the model's folds."""
-    table, is_measured = _without_gaps(data.table), ~data.is_bound
-    # Ingredients without a structure have no descriptors, so each one gets a coefficient.
+def statistical_baselines(
+    data: Rows, splits: Splits, scoring: Scoring, progress: Progress | None
+) -> list[Baseline]:
+    """Cross-validate a guess that ignores X, and then a plain learner, on the model's folds."""
+    table, no_inputs = _without_gaps(data.table), np.zeros((len(data.y), 1))
+    # Ingredients without a structure have no descriptors, so each one is an input of its own.
     ids = table.compounds
     descriptors = None if table.has_structure.all() else pd.DataFrame(np.eye(len(ids)), ids)
-    ridge = make_pipeline(
-        MixingRuleTransformer(descriptors=descriptors), StandardScaler(), RidgeCV(_RIDGE_PENALTIES)
-    )
-    no_inputs = np.zeros((len(table), 1))
-    return [
-        Baseline(MEAN, _cross_validate(DummyRegressor(), no_inputs, data.y, splits, is_measured)),
-        Baseline(RIDGE, _cross_validate(ridge, table, data.y, splits, is_measured)),
-    ]
+    features = MixingRuleTransformer(descriptors=descriptors)
+    run = partial(_cross_validate, splits=splits, is_used=~data.is_bound, progress=progress)
+    if isinstance(scoring, ClassScoring):
+        trees = ExtraTreesClassifier(_N_TREES, random_state=0)
+        if len(table) > 2 * _MOST_ROWS_PER_TREE:
+            trees.set_params(bootstrap=True, max_samples=_MOST_ROWS_PER_TREE / len(table))
+        return [
+            Baseline(BASE_RATE, run(DummyClassifier(), no_inputs, data.y)),
+            Baseline(TREES, run(make_pipeline(features, trees), table, data.y)),
+        ]
+    ridge = make_pipeline(features, StandardScaler(), RidgeCV(_RIDGE_PENALTIES))
+    if scoring.is_skewed:
+        logs = np.log(data.y.where(~data.is_bound))
+        rows = run(ridge, table, logs, evaluate=partial(_from_logarithms, logs.to_numpy()))
+        rows["observed"] = data.y.to_numpy()[rows["row"]]
+    else:
+        rows = run(ridge, table, data.y)
+    return [Baseline(MEAN, run(DummyRegressor(), no_inputs, data.y)), Baseline(RIDGE, rows)]
+
+
+def _from_logarithms(logs: Array, fold: Fold) -> pd.DataFrame:
+    """Stay within the trained range, beyond which the exponential would explode."""
+    return np.exp(predict_fold(fold).clip(logs[fold.train].min(), logs[fold.train].max()))
 
 
 def _without_gaps(table: MixtureTable) -> MixtureTable:
@@ -124,7 +146,23 @@ def _customary_rule(target: Target, lowest: float) -> str:
 
 
 def _cross_validate(
-    estimator: BaseEstimator, X: MixturesLike, y: pd.Series, splits: Splits, is_used: Mask
+    estimator: BaseEstimator,
+    X: MixturesLike,
+    y: pd.Series,
+    splits: Splits,
+    is_used: Mask,
+    evaluate: Callable[[Fold], pd.DataFrame] = predict_fold,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
+    folds = splits.within(is_used)
     with np.errstate(invalid="ignore"):  # RidgeCV divides 0 by 0 when it is fitted on one row
-        return run_folds(estimator, X, y, splits.within(is_used), n_jobs=1).rows
+        return run_folds(
+            estimator,
+            X,
+            y,
+            folds,
+            evaluate,
+            stage="Fitting a baseline",
+            n_jobs=1,
+            progress=progress,
+        ).rows

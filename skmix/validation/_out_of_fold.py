@@ -13,7 +13,7 @@ from skmix._folds import Splits, count_rows, run_folds
 from skmix._inspect import refuse_frozen
 from skmix._utils.errors import InputError
 from skmix._utils.types import CrossValidation, TargetLike
-from skmix.mixtures import MixturesLike, is_mixture_table, named_target, parse_mixtures
+from skmix.mixtures import MixturesLike, is_mixture_table, parse_mixtures, target_for
 
 
 def out_of_fold_predict(
@@ -32,12 +32,12 @@ def out_of_fold_predict(
 
     Parameters
     ----------
-    estimator : regressor
+    estimator : regressor or classifier
         It is cloned for every fold.
     X : table of mixtures, or numbers
         The rows to split.
     y : array-like
-        The measured values.
+        The measured values, or the classes.
     cv : int, splitter or iterable of (train, test)
         The folds, as in scikit-learn.
     groups : array-like, default=None
@@ -51,7 +51,8 @@ def out_of_fold_predict(
     -------
     DataFrame
         ``row`` (the position in X), ``fold``, ``prediction``, ``observed`` and ``novelty``, which
-        compares the row with that fold's training rows. Sorted by row, then fold.
+        compares the row with that fold's training rows. Sorted by row, then fold. A classifier
+        with `predict_proba` adds a ``probability_<class>`` for each class.
 
     Examples
     --------
@@ -64,7 +65,7 @@ def out_of_fold_predict(
     """
     refuse_frozen(estimator)
     table = parse_mixtures(X, "all") if is_mixture_table(X) else None
-    y = named_target(y, X, count_rows(X))
+    y = target_for(estimator, y, X, count_rows(X))
     rows = np.arange(len(y))
     folds = [(rows[train], rows[test]) for train, test in check_cv(cv).split(X, y, groups)]
     if not folds:
@@ -80,4 +81,5 @@ def out_of_fold_predict(
         else np.concatenate([table.take(test).novelty(table.take(train)) for train, test in folds])
     )
     ordered = held_out.sort_values(["row", "fold"], ignore_index=True)
-    return ordered[["row", "fold", "prediction", "observed", "novelty"]]
+    first = ["row", "fold", "prediction", "observed", "novelty"]
+    return ordered[[*first, *ordered.columns.drop([*first, "split"])]]

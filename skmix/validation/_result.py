@@ -5,10 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from skmix._inspect import ModelFacts, describe
 from skmix._utils.errors import InputError
-from skmix._utils.types import Array, Mask, RandomState
+from skmix._utils.notebook import ShownAsTable
+from skmix._utils.text import counted
+from skmix._utils.types import Mask, RandomState
 from skmix.compounds import has_structure, name_of_id
 from skmix.domain import ApplicabilityDomain
 from skmix.mixtures import MixtureTable, Target
@@ -16,6 +19,7 @@ from skmix.validation._equation import Equation
 from skmix.validation._y_randomization import YRandomization
 
 MODEL, MEAN, RIDGE = "model", "training mean", "ridge"
+BASE_RATE, TREES = "base rate", "extra trees"
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,10 @@ class HoldOut:
     statistics : dict
         ``n``, ``rmse``, ``aae``, ``are``, ``q2_f1``, ``q2_f2``, ``q2_f3``, ``ccc``, ``rm2``,
         ``rm2_difference``, ``accepted``, ``coverage``, and Golbraikh and Tropsha's ``r2``, ``k``,
-        ``k_prime``, ``r0_squared`` and ``r0_prime_squared``.
+        ``k_prime``, ``r0_squared`` and ``r0_prime_squared``. A skewed target adds
+        ``relative_error``. Classes have the columns of `ValidationResult.by_split` instead.
     criteria : dict
-        Golbraikh and Tropsha's criteria, and whether each is met.
+        Golbraikh and Tropsha's criteria, and whether each is met. Classes have none.
     """
 
     description: str
@@ -76,8 +81,30 @@ class HoldOut:
     criteria: dict[str, bool]
 
 
+@dataclass(frozen=True)
+class ClassSummary:
+    """What the out-of-fold rows say of each class.
+
+    Attributes
+    ----------
+    counts : Series
+        The training rows of each class.
+    confusion : dict of DataFrame
+        For each split, the rows by their observed class (index) and predicted class (columns).
+    calibration : DataFrame
+        ``split``, and the columns of `skmix.metrics.calibration_table`.
+    calibration_error : dict
+        For each split, the mean gap between predicted and observed shares in that table.
+    """
+
+    counts: pd.Series
+    confusion: dict[str, pd.DataFrame]
+    calibration: pd.DataFrame
+    calibration_error: dict[str, float]
+
+
 @dataclass(frozen=True, repr=False)
-class ValidationResult:
+class ValidationResult(ShownAsTable):
     """What `validate` found. In every frame, ``row`` is a position in X.
 
     Attributes
@@ -85,29 +112,45 @@ class ValidationResult:
     model : ApplicabilityDomain
         Fitted and calibrated on every row outside the hold-out.
     table : MixtureTable
+        All rows of X, parsed.
     y : ndarray
+        Their measured values, or classes.
     censored : ndarray of bool
         The rows whose y is only a bound. They are in no error, score or plot.
     target : Target
         The name, unit and kind of the property.
     labels : Labels
+        The user's words for the data.
+    loss : {"mae", "relative_error", "log_loss"}
+        The score that says most of this target.
+    is_skewed : bool
+        Whether the target is positive, its middle 90 % span a factor of 10, and it is closer to
+        log-normal than to normal. Temperatures and flammability limits never count as skewed.
+    classes : ClassSummary or None
+        For a classifier, the confusion and calibration of each split.
     scores : DataFrame
         ``n``, ``mae``, ``rmse`` and ``r2``, pooled over out-of-fold rows, indexed by split and
         predictor: ``"model"``, ``"training mean"``, ``"ridge"``, and perhaps a blending rule and
-        the model's physics alone.
+        the model's physics alone. A skewed target adds the median ``relative_error``, as a
+        fraction, and its ridge is fitted to logarithms. Classes have ``n`` and the scores of
+        `skmix.metrics.class_scores`, and the baselines ``"base rate"`` and ``"extra trees"``.
     comparisons : DataFrame
         Each baseline's ``n`` and ``mae``, and the ``model_mae`` on the same rows, indexed alike.
+        Here and below, classes have ``log_loss`` in place of ``mae``, and a skewed target has
+        ``relative_error`` beside it.
     n_folds : dict
         The number of folds of each split that was run.
     unsupported : dict
         The splits that the data cannot support, with the reason.
     predictions : DataFrame
-        The out-of-fold rows: ``split``, ``fold``, ``row``, ``observed``, the first seven columns
-        of `ApplicabilityDomain.assess`, the fold's ``training_mean``, and the ``reasons`` as data.
+        The out-of-fold rows: ``split``, ``fold``, ``row``, ``observed``, the columns of
+        `ApplicabilityDomain.assess`, the ``reasons`` as data, and the fold's ``training_mean`` or
+        its ``base_rate`` of the observed class.
     by_split, by_novelty : DataFrame
         Those rows by split, and by their actual novelty: ``n``, ``mae``, ``rmse``, the share
         ``accepted`` by the domain, ``mae_accepted``, ``mae_refused``, and of accepted rows the
-        median ``half_width`` and the ``coverage`` of the intervals.
+        median ``half_width`` and the ``coverage`` of the intervals. Classes have their own
+        scores, and no intervals.
     by_compound : DataFrame
         The same for the rows in which a compound was new, by SMILES, worst first.
     nested_coverage : bool
@@ -132,10 +175,12 @@ class ValidationResult:
 
     model: ApplicabilityDomain
     table: MixtureTable
-    y: Array
+    y: NDArray[Any]
     censored: Mask
     target: Target
     labels: Labels
+    loss: str
+    classes: ClassSummary | None
     scores: pd.DataFrame
     comparisons: pd.DataFrame
     n_folds: dict[str, int]
@@ -163,9 +208,14 @@ class ValidationResult:
         """What the fitted model says of itself."""
         return describe(self.model.estimator_)
 
+    @property
+    def is_skewed(self) -> bool:
+        return self.loss == "relative_error"
+
     def without_bounds(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Keep the rows of `fitted` or of the hold-out whose value was measured."""
         return rows[~self.censored[rows["row"]]]
 
-    def __repr__(self) -> str:
-        return f"ValidationResult of {self.labels.target}, {len(self.y)} rows\n{self.scores}"
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        title = f"ValidationResult of {self.labels.target}, {counted(len(self.y), 'row')}"
+        return title, self.scores

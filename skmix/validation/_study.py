@@ -14,11 +14,12 @@ from skmix._utils.types import Mask, Progress
 from skmix._utils.wording import Message, Wording
 from skmix.compounds import UNDEFINED_DESCRIPTOR
 from skmix.domain import ApplicabilityDomain, assess_as_data, fit_and_hold_out, worded
-from skmix.mixtures import parse_mixtures
+from skmix.metrics import LEAST_PROBABILITY, observed_probabilities
+from skmix.mixtures import Target, parse_mixtures, rare_classes
 from skmix.validation import _baselines
 from skmix.validation._baselines import Baseline
-from skmix.validation._result import MEAN
 from skmix.validation._rows import Rows, among
+from skmix.validation._scoring import ClassScoring, Scoring, scoring_for
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,19 @@ class Study:
     held_out: pd.DataFrame
     is_scored: Mask
     n_unjudged: int
+    scoring: Scoring
 
     @classmethod
     def run(
-        cls, model: ApplicabilityDomain, data: Rows, nested: bool, progress: Progress | None
+        cls,
+        model: ApplicabilityDomain,
+        data: Rows,
+        splits: Splits | None,
+        nested: bool,
+        progress: Progress | None,
     ) -> "Study":
         """Fit `model`, and assess each out-of-fold row with intervals that it did not calibrate."""
-        held_out = fit_and_hold_out(model, data.X, data.y, progress, data.params)
+        held_out = fit_and_hold_out(model, data.X, data.y, progress, data.params, splits)
         rows, splits = held_out.assessed(), held_out.splits
         if nested and splits.folds:
             inner, splits = run_folds(
@@ -63,11 +70,15 @@ class Study:
         has_value = rows["prediction"].notna().groupby(rows["row"]).any()
         unjudged = has_value.index[~has_value.to_numpy(bool)].to_numpy(np.intp)
         is_scored[unjudged] = False
-        return cls(model, facts, data, splits, among(rows, is_scored), is_scored, len(unjudged))
+        scoring = scoring_for(Target.of(data.y), data.y[~data.is_bound])
+        rows = among(rows, is_scored)
+        return cls(model, facts, data, splits, rows, is_scored, len(unjudged), scoring)
 
-    def baselines(self, pure_values: pd.DataFrame | None) -> tuple[list[Baseline], list[Message]]:
+    def baselines(
+        self, pure_values: pd.DataFrame | None, progress: Progress | None
+    ) -> tuple[list[Baseline], list[Message]]:
         """Return each baseline on the rows that the model is scored on, and any note."""
-        found = _baselines.statistical_baselines(self.training, self.splits)
+        found = _baselines.statistical_baselines(self.training, self.splits, self.scoring, progress)
         notes: list[Message] = []
         if pure_values is not None:
             rule, notes = _baselines.rule_baseline(
@@ -79,27 +90,34 @@ class Study:
                 found.append(_baselines.physics_baseline(physics, self.training, self.held_out))
         return [own._replace(rows=among(own.rows, self.is_scored)) for own in found], notes
 
-    def predictions(self, baselines: list[Baseline], wording: Wording) -> pd.DataFrame:
-        """Return the held-out rows by their position in X, beside their fold's training mean."""
+    def predictions(self, guesses: pd.DataFrame, wording: Wording) -> pd.DataFrame:
+        """Return the held-out rows by their position in X, beside their fold's plain guess."""
         keys = ["split", "row"]
-        means = next(own.rows for own in baselines if own.name == MEAN)
-        means = self.held_out[keys].merge(means.reindex(columns=[*keys, "prediction"]), how="left")
+        if isinstance(self.scoring, ClassScoring):
+            rates = observed_probabilities(guesses, self.scoring.classes) if len(guesses) else []
+            name, guess = "base_rate", np.maximum(rates, LEAST_PROBABILITY)
+        else:
+            name, guess = "training_mean", guesses.get("prediction", np.nan)
+        guesses = self.held_out[keys].merge(guesses[keys].assign(guess=guess), how="left")
         rows = worded(self.held_out, wording).drop(columns="reasons", errors="ignore")
         return rows[[*KEYS, *rows.columns.drop(KEYS)]].assign(
             row=self.training.positions[rows["row"].to_numpy(np.intp)],
-            training_mean=means["prediction"].to_numpy(),
+            **{name: guesses["guess"].to_numpy()},
             reasons=self.held_out["reasons"],
         )
 
     def assessed(self, data: Rows, wording: Wording) -> pd.DataFrame:
         """Return the final model's word on some rows. A bound has no residual."""
         assessed = self.model.assess(data.X, data.y, wording=wording).reset_index(drop=True)
-        assessed.loc[data.is_bound, ["std_residual", "outlier"]] = [np.nan, False]
+        if data.is_bound.any():
+            assessed.loc[data.is_bound, ["std_residual", "outlier"]] = [np.nan, False]
         return pd.DataFrame({"row": data.positions, "observed": data.y.to_numpy()}).join(assessed)
 
     def notes(self, wording: Wording) -> list[Message]:
         """Say which held-out rows got no value, or one from descriptors that were filled in."""
         notes: list[Message] = []
+        if isinstance(self.scoring, ClassScoring) and (rare := rare_classes(self.training.y)):
+            notes.append((rare,))
         if self.n_unjudged:
             rows = counted(self.n_unjudged, "row")
             notes.append((f"The model gives no value for {rows}, which the errors leave out.",))

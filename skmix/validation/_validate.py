@@ -7,18 +7,18 @@ from platform import python_version
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 
-from skmix._folds import SPLITS, names_bounds
+from skmix._folds import SPLITS, Splits, names_bounds
 from skmix._inspect import categories_of
 from skmix._utils.choices import SHUFFLES
 from skmix._utils.errors import InputError
 from skmix._utils.parameters import check_choice, check_count
 from skmix._utils.text import counted
 from skmix._utils.types import ByCompound, Mask, Progress, RandomState, TargetLike
-from skmix._utils.wording import Message, Wording
+from skmix._utils.wording import Message, Option, Wording
 from skmix.domain import KIND_IN_WORDS, ApplicabilityDomain
-from skmix.mixtures import MixturesLike, Target, named_target, parse_mixtures
+from skmix.mixtures import MixturesLike, Target, parse_mixtures, target_for
 from skmix.validation import _rows, _summaries
 from skmix.validation._equation import equation_of
 from skmix.validation._result import Labels, ValidationResult
@@ -44,6 +44,7 @@ def validate(
     shuffle: Shuffle = "rows",
     nested_coverage: bool = False,
     n_splits: int = 5,
+    splits: Splits | None = None,
     params: Mapping[str, Any] | None = None,
     labels: Labels | None = None,
     wording: Wording | None = None,
@@ -58,12 +59,14 @@ def validate(
 
     Parameters
     ----------
-    estimator : regressor
-        It is wrapped in an `ApplicabilityDomain` with 90 % intervals, unless it is one.
+    estimator : regressor or classifier
+        It is wrapped in an `ApplicabilityDomain` with 90 % intervals, unless it is one. A
+        classifier needs `predict_proba`.
     X : table of mixtures
         As every estimator of skmix takes it.
     y : array-like
-        The measured values. The name of a Series tells the kind of property, and its unit.
+        The measured values, or the classes. The name of a Series tells the kind of property, and
+        its unit.
     test : boolean mask, "points", "mixtures" or "compounds", default=None
         One hold-out, which nothing is fitted, selected or calibrated on: your own rows, or the
         papers' 20 % of the points or 25 % by compound.
@@ -85,6 +88,9 @@ def validate(
         default each fold's intervals come from the residuals of the other folds.
     n_splits : int, default=5
         Folds per split; fewer are used where the data has too few units.
+    splits : Splits, default=None
+        Folds of your own, by position among the rows outside the hold-out. By default they are
+        drawn.
     params : dict, default=None
         Passed to `fit`; an entry with one value per row is cut to each fold. Rows that
         ``"censored"`` marks as bounds are never scored, and are fitted if the model takes bounds.
@@ -97,7 +103,8 @@ def validate(
     n_jobs : int, default=None
         Number of joblib workers.
     progress : callable, default=None
-        Called with a stage's name, the steps done and the steps in all.
+        Called with a stage's name, the steps done and the steps in all. By default a slow stage
+        draws a bar in a terminal or a notebook.
 
     Returns
     -------
@@ -119,25 +126,35 @@ def validate(
     """
     check_count("n_permutations", n_permutations, 0)
     check_choice("shuffle", shuffle, SHUFFLES)
+    if is_classifier(estimator):
+        _refuse_for_classes(compare_rules=compare_rules, pure_values=pure_values is not None)
     table = parse_mixtures(X, "all")
     labels = labels or Labels()
-    target, wording = _target_of(y, labels), wording or Wording(labels.names)
+    target, wording = (
+        _target_of(y, labels, is_classifier(estimator)),
+        wording or Wording(labels.names),
+    )
     labels = replace(labels, target=target.name, unit=target.unit).for_rows(len(table))
-    data = Rows.of(X, table, target.label(named_target(y, X, len(table))), dict(params or {}))
+    y = target.label(target_for(estimator, y, X, len(table)))
+    data = Rows.of(X, table, y, dict(params or {}))
     model = _in_domain(estimator, n_splits=n_splits, random_state=random_state, n_jobs=n_jobs)
     data, is_used, notes = _rows_for(model, data)
     is_test, description = _rows.hold_out_rows(
         table, is_used, test, test_size, random_state, keeps_pure_rows=compare_rules
     )
     model = _rows.with_pure_values(model, data, pure_values, is_test)
-    pure_values = data.take(~is_test).pure_values(pure_values)
+    if not is_classifier(model):
+        pure_values = data.take(~is_test).pure_values(pure_values)
+    if splits is not None:
+        _check_splits(splits, int(np.sum(~is_test)))
+        splits = splits.take(is_used[~is_test])
 
-    study = Study.run(model, data.take(is_used & ~is_test), nested_coverage, progress)
+    study = Study.run(model, data.take(is_used & ~is_test), splits, nested_coverage, progress)
     if study.facts.given_pure_values and not table.is_pure.all():
         done = "fitted and scored" if _rows.needs_pure_values(model) else "scored"
         notes.insert(0, (f"The model is given pure values, so only blends are {done}.",))
         is_used &= ~table.is_pure
-    baselines, baseline_notes = study.baselines(pure_values)
+    baselines, baseline_notes = study.baselines(pure_values, progress)
     tested = data.take(is_used & is_test) if (is_used & is_test).any() else None
     equation, hold_out = equation_of(model, target, study.training, tested), None
     if tested is not None:
@@ -156,13 +173,17 @@ def validate(
         censored=data.is_bound,
         target=target,
         labels=labels,
-        scores=_summaries.scores(study.held_out, baselines),
-        comparisons=_summaries.comparisons(study.held_out, baselines),
+        loss=study.scoring.losses[-1],
+        classes=_summaries.classes(study),
+        scores=_summaries.scores(study, baselines),
+        comparisons=_summaries.comparisons(study, baselines),
         n_folds={name: len(folds) for name, folds in study.splits.folds.items()},
         unsupported={name: why.text(wording) for name, why in study.splits.unsupported.items()},
-        predictions=study.predictions(baselines, wording),
-        by_split=_summaries.reliability_by(study.held_out, "split", SPLITS),
-        by_novelty=_summaries.reliability_by(study.held_out, "novelty", KIND_IN_WORDS),
+        predictions=study.predictions(baselines[0].rows, wording),
+        by_split=_summaries.reliability_by(study.held_out, study.scoring, "split", SPLITS),
+        by_novelty=_summaries.reliability_by(
+            study.held_out, study.scoring, "novelty", KIND_IN_WORDS
+        ),
         by_compound=_summaries.by_compound(study),
         nested_coverage=nested_coverage,
         fitted=study.assessed(study.training, wording),
@@ -177,11 +198,35 @@ def validate(
     )
 
 
-def _target_of(y: TargetLike, labels: Labels) -> Target:
+def _refuse_for_classes(**is_given: bool) -> None:
+    if given := [name for name in is_given if is_given[name]]:
+        raise InputError(Option(given[0]), " needs a measured value, but the target is a class.")
+
+
+def _check_splits(splits: Splits, n_rows: int) -> None:
+    if not isinstance(splits, Splits):
+        raise InputError(f"splits must be a skmix.validation.Splits, got {type(splits).__name__}.")
+    for name, folds in splits.folds.items():
+        check_choice("Each name in splits", name, SPLITS)
+        for train, test in folds:
+            if (
+                not np.isin(np.r_[train, test], np.arange(n_rows)).all()
+                or np.isin(test, train).any()
+            ):
+                raise InputError(
+                    f"Each fold of {name} must hold positions among the {n_rows:,} rows outside "
+                    "the hold-out, and no row on both sides."
+                )
+
+
+def _target_of(y: TargetLike, labels: Labels, is_class: bool) -> Target:
     """Complete what `y` says of itself with the user's labels, which take precedence."""
     own = Target.of(y)
     named = own if labels.target in (Labels.target, own.name) else Target.from_header(labels.target)
+    if is_class:
+        return Target(named.name, kind="class")
     kind = named.kind if own.kind == "other" else own.kind
+    kind = "other" if kind == "class" else kind  # a regressor takes booleans for 0 and 1
     return Target(named.name, labels.unit or named.unit or own.unit, kind)
 
 

@@ -6,15 +6,25 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from scipy.stats import entropy
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.metrics import r2_score
 from sklearn.model_selection import check_cv
 from sklearn.utils.parallel import delayed
 
-from skmix._folds import count_rows, is_censored, names_bounds, run_tasks, take_rows
+from skmix._folds import (
+    Fold,
+    count_rows,
+    is_censored,
+    names_bounds,
+    predict_fold,
+    run_tasks,
+    take_rows,
+)
 from skmix._inspect import refuse_frozen
 from skmix._utils.choices import SHUFFLES
-from skmix._utils.errors import InputError
+from skmix._utils.errors import InputError, Refusal
+from skmix._utils.notebook import ShownAsTable
 from skmix._utils.parameters import check_choice, check_count
 from skmix._utils.quiet import quietly
 from skmix._utils.types import (
@@ -26,30 +36,33 @@ from skmix._utils.types import (
     Splitter,
     TargetLike,
 )
-from skmix.metrics import crp2
+from skmix.metrics import class_scores, crp2
 from skmix.mixtures import (
     SLOT,
     MixturesLike,
     MixtureTable,
     has_slot_names,
     is_mixture_table,
-    named_target,
     parse_mixtures,
+    target_for,
 )
 from skmix.validation._out_of_fold import out_of_fold_predict
 
 Shuffle: TypeAlias = Literal["rows", "mixtures", "compounds"]
 
 
-@dataclass(frozen=True)
-class YRandomization:
+@dataclass(frozen=True, repr=False)
+class YRandomization(ShownAsTable):
     """The R² of a model, beside those of the same procedure on shuffled data.
 
     Attributes
     ----------
     score : float
+        R² on the real data. For a classifier it is D², which does the same with the log loss.
     null_scores : ndarray
+        The score of each run on shuffled data.
     shuffle : str
+        What was shuffled.
     cross_validated : bool
         Whether the scores are out of fold; otherwise they are of the fit, as in the papers.
     """
@@ -85,6 +98,11 @@ class YRandomization:
         as_good = np.count_nonzero(self.null_scores >= self.score - 1e-12)
         return float((1 + as_good) / (1 + len(self.null_scores)))
 
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        figures = {name: getattr(self, name) for name in ("score", "mean", "std", "p_value")}
+        title = f"Y-randomisation, {len(self.null_scores):,} shuffles of the {self.shuffle}"
+        return title, pd.DataFrame(figures, index=[""])
+
 
 def y_randomization(
     estimator: BaseEstimator,
@@ -103,12 +121,13 @@ def y_randomization(
 
     Parameters
     ----------
-    estimator : regressor
-        It is cloned for every run.
+    estimator : regressor or classifier
+        It is cloned for every run. A classifier is scored by D², the share of the log loss of the
+        classes' frequencies that it removes.
     X : table of mixtures, or numbers
         The real rows.
     y : array-like
-        The measured values.
+        The measured values, or the classes.
     n_permutations : int, default=100
         The number of runs on shuffled data.
     shuffle : {"rows", "mixtures", "compounds"}, default="rows"
@@ -142,8 +161,10 @@ def y_randomization(
     check_choice("shuffle", shuffle, SHUFFLES)
     check_count("n_permutations", n_permutations, 1)
     refuse_frozen(estimator)
+    if is_classifier(estimator) and not hasattr(estimator, "predict_proba"):
+        raise InputError("A classifier is scored on its probabilities, so it needs predict_proba.")
     table = parse_mixtures(X, "all") if is_mixture_table(X) or shuffle != "rows" else None
-    y = named_target(y, X, count_rows(X))
+    y = target_for(estimator, y, X, count_rows(X))
     if table is not None and shuffle == "mixtures" and not table.mixture_ids.any():
         raise InputError("The data has one mixture, so none can be swapped. Use shuffle='rows'.")
     seeds = np.random.default_rng(random_state).integers(2**63, size=n_permutations).tolist()
@@ -160,16 +181,20 @@ class _Procedure:
     params: Mapping[str, Any]
 
     def score(self, X: MixturesLike, y: pd.Series) -> float:
-        if self.cv is None:
-            rows = np.arange(len(y))
-            predictions = np.ravel(clone(self.estimator).fit(X, y, **self.params).predict(X))
-        else:
-            own = out_of_fold_predict(
+        classes = np.unique(y.to_numpy()) if is_classifier(self.estimator) else None
+        if self.cv is not None:
+            rows = out_of_fold_predict(
                 self.estimator, X, y, cv=self.cv, params=self.params, n_jobs=1
             )
-            rows, predictions = own["row"].to_numpy(), own["prediction"].to_numpy()
-        is_scored = ~is_censored(self.params, len(y))[rows] & ~np.isnan(predictions)
-        return float(r2_score(y.to_numpy()[rows[is_scored]], predictions[is_scored]))
+        else:
+            fitted, every = clone(self.estimator).fit(X, y, **self.params), np.arange(len(y))
+            rows = predict_fold(Fold(fitted, every, every, X, X, classes))
+            rows = rows.assign(row=every, observed=y.to_numpy())
+        if classes is not None:
+            of_guess = entropy(rows["observed"].value_counts())
+            return float(1 - class_scores(rows, classes)["log_loss"] / of_guess)
+        rows = rows[~is_censored(self.params, len(y))[rows["row"]] & rows["prediction"].notna()]
+        return float(r2_score(rows["observed"], rows["prediction"]))
 
 
 def _run(
@@ -188,8 +213,13 @@ def _run(
         name: take_rows(value, sources) if names_bounds(name) and value is not None else value
         for name, value in procedure.params.items()
     }
-    with quietly():
-        return replace(procedure, params=params).score(X, y.iloc[sources].set_axis(y.index))
+    try:
+        with quietly():
+            return replace(procedure, params=params).score(X, y.iloc[sources].set_axis(y.index))
+    except Refusal:
+        if not is_classifier(procedure.estimator):
+            raise
+        return 0.0  # a fold was left without a rare class, and can only guess
 
 
 def _swap_series(table: MixtureTable, rng: np.random.Generator) -> Indices:

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def test_fit_prints_the_equation_and_errors_and_writes_three_files(skmix):
     for expected in ["size = ", "fmol_sum__", "points-out", "compounds-out", "training mean"]:
         assert expected in run.out
     assert "lab_number" in run.err
-    assert "Cross-validating" in run.err
+    assert "Cross-validating" not in run.err  # no bar in a log
     assert {path.name for path in Path("out").iterdir()} == set(_study.OUTPUT_FILES)
     table = pd.read_csv("out/predictions.csv")
     assert table["row"].tolist() == list(range(2, 47))
@@ -140,17 +141,25 @@ def test_a_failed_run_leaves_earlier_output_whole(skmix, monkeypatch, failure, s
 @pytest.mark.skipif(sys.platform == "win32", reason="signals a process group")
 def test_ctrl_c_stops_the_workers_without_a_traceback(tmp_path):
     command = [sys.executable, "-m", "skmix", "demo", "--rule", "cent", "--jobs", "2"]
-    with subprocess.Popen(
-        [*command, "--permutations", "5000"],
-        cwd=tmp_path,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        next(line for line in process.stderr if "Cross-validating" in line and " 0/" not in line)
+    terminal, stderr = os.openpty()
+    pytest.importorskip("termios").tcsetwinsize(stderr, (24, 100))
+    with (
+        subprocess.Popen(
+            [*command, "--permutations", "5000"],
+            cwd=tmp_path,
+            stderr=stderr,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process,
+        os.fdopen(terminal, errors="replace") as screen,
+    ):
+        os.close(stderr)
+        next(line for line in screen if "Cross-validating" in line and " 0/" not in line)
         os.killpg(process.pid, signal.SIGINT)
-        rest = process.communicate(timeout=60)[1]
+        rest = ""
+        with suppress(OSError):  # Linux ends a terminal's output with an error
+            for line in screen:
+                rest += line
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
     assert "Traceback" not in rest
 
