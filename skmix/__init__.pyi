@@ -4,6 +4,7 @@ from . import plots as plots
 from .compounds import CompoundDescriptors as CompoundDescriptors
 from .design import design_blends as design_blends
 from .domain import ApplicabilityDomain as ApplicabilityDomain
+from .explanation import explain as explain
 from .features import DIRECT_RULES as DIRECT_RULES
 from .features import MIXING_RULES as MIXING_RULES
 from .features import MixingRuleTransformer as MixingRuleTransformer
