@@ -5,6 +5,8 @@ A display holds its data. Its ``plot(ax=None)`` draws it, and returns it with ``
 """
 
 from skmix.plots._chance import YRandomizationDisplay
+from skmix.plots._classes import ReliabilityDisplay, RocDisplay
+from skmix.plots._effects import EffectDisplay
 from skmix.plots._equation import MeanEffectDisplay, ModelSizeDisplay, RuleComparisonDisplay
 from skmix.plots._errors import (
     ParityDisplay,
@@ -17,12 +19,15 @@ from skmix.plots._williams import WilliamsDisplay
 
 __all__ = [
     "CompositionProfileDisplay",
+    "EffectDisplay",
     "FlammabilityDisplay",
     "MeanEffectDisplay",
     "ModelSizeDisplay",
     "ParityDisplay",
     "PercentageErrorDisplay",
+    "ReliabilityDisplay",
     "ResidualDisplay",
+    "RocDisplay",
     "RuleComparisonDisplay",
     "WilliamsDisplay",
     "YRandomizationDisplay",

@@ -137,9 +137,11 @@ class _PredictionDisplay(Display):
         self
             The drawn display.
         """
+        if result.classes is not None:
+            raise InputError("The target is a class. Use RocDisplay or ReliabilityDisplay.")
         rows, labels = _display.rows_of(result, split), result.labels
         known = {"in_domain": rows["in_domain"], "is_test": rows.get("is_test")}
-        known |= {"target": labels.target, "unit": labels.unit}
+        known |= {"target": labels.target, "unit": labels.unit, "log": result.is_skewed}
         return cls(rows["observed"], rows["prediction"], **known | options).plot(ax)
 
     def _draw_points(self, ax: Axes, x: Array, y: Array, limits: tuple[float, float]) -> None:

@@ -14,7 +14,6 @@ from skmix._inspect import categories_of
 from skmix._utils.errors import InputError
 from skmix._utils.types import TargetLike
 from skmix.compounds import canonical_smiles, has_molar_mass, has_structure, id_of_name, name_of_id
-from skmix.domain import ApplicabilityDomain
 from skmix.mixtures import MixturesLike, MixtureTable, Target, check_target, parse_mixtures
 from skmix.plots import _display
 from skmix.plots._display import Display, add_legend, label_axes, scatter, with_unit
@@ -136,7 +135,9 @@ class CompositionProfileDisplay(Display):
 
     def _draw(self, ax: Axes) -> None:
         x = self.curve.index.to_numpy(float)
-        y, lower, upper = self.curve.reindex(columns=["prediction", "lower", "upper"]).to_numpy().T
+        y, lower, upper = (
+            self.curve.reindex(columns=["prediction", "lower", "upper"]).to_numpy(float).T
+        )
         accepted = np.broadcast_to(np.asarray(self.curve.get("in_domain", True), bool), x.shape)
         if accepted.any():
             ax.plot(x, np.where(accepted, y, np.nan), color=BLUE, label="model")
@@ -187,7 +188,7 @@ def _two_compounds(pair: Sequence[str], known: Sequence[str]) -> list[str]:
 
 
 def _coverage(model: BaseEstimator) -> float | None:
-    return model.coverage if isinstance(model, ApplicabilityDomain) else None
+    return getattr(model, "coverage", None)
 
 
 def _curve(model: BaseEstimator, ids: list[str], basis: str, conditions: Settings) -> pd.DataFrame:
@@ -200,7 +201,7 @@ def _curve(model: BaseEstimator, ids: list[str], basis: str, conditions: Setting
     prefix = "x" if basis == "mole" else "w"
     columns |= {f"{prefix}_1": _FRACTIONS, f"{prefix}_2": 1 - _FRACTIONS}
     X = pd.DataFrame({**columns, **conditions}, index=_FRACTIONS)
-    if isinstance(model, ApplicabilityDomain):
+    if hasattr(model, "assess"):
         return model.assess(X)
     return pd.DataFrame({"prediction": np.ravel(model.predict(X))}, index=_FRACTIONS)
 

@@ -1,9 +1,12 @@
 """Colours, markers and axis ranges, which the displays share with the report that arranges them."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
+import matplotlib.style
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -37,6 +40,29 @@ MOST_VECTOR_POINTS = 1000
 # How far past the measured range a prediction may stretch an axis, as a share of that range.
 _MOST_STRETCH = 0.5
 _LONGEST_NAME = 28
+_STYLE = {
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],  # of nearly equal widths
+    "axes.titlesize": 9.5,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "text.color": INK,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.fontsize": 8.5,
+    "svg.fonttype": "none",
+}
+# matplotlib reads its SVG options from global settings only, so threads take turns with them.
+_SETTINGS = Lock()
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Draw and save figures with the report's fonts and colours, whatever the user has set."""
+    with _SETTINGS, matplotlib.style.context(["default", _STYLE]):
+        yield
 
 
 def wrapped(text: str, width: int, max_lines: int = 3) -> str:

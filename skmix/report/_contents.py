@@ -1,6 +1,8 @@
 """The tables and choices of the page that take more than a look-up."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -9,17 +11,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from skmix._utils.errors import InputError
 from skmix._utils.reasons import Reason
 from skmix._utils.text import some_of
-from skmix._utils.units import find_unit
 from skmix._utils.wording import Wording
+from skmix.metrics import observed_probabilities
 from skmix.mixtures import row_ids
+from skmix.report._measures import has_true_zero
 from skmix.validation import ValidationResult
 
 _MOST_SUSPECTS, _MOST_COMPOUNDS, _MOST_REASONS = 25, 25, 5
-_MOST_COMPONENTS_NAMED = 4
+_MOST_COMPONENTS_NAMED = 5
+UNLIKELY = 0.05  # the probability of its own class, below which a row is suspect
 _FEWEST_FOR_A_CURVE = 3
-_TEMPERATURES = ("flash_point", "auto_ignition")
+
+
+@contextmanager
+def unless_refused(result: ValidationResult) -> Iterator[None]:
+    """Leave out a part of the page for which the model refuses to predict new blends."""
+    try:
+        yield
+    except (ValueError, KeyError) as error:
+        # The user's own steps may need columns that no new blend has.
+        if not (result.facts.steps or isinstance(error, InputError)):
+            raise
 
 
 @dataclass
@@ -33,10 +48,7 @@ class Contents:
 
     @cached_property
     def has_true_zero(self) -> bool:
-        """Whether a relative error means anything."""
-        unit = find_unit(self.result.labels.unit)
-        is_absolute = unit.offset == 0 if unit else self.result.target.kind not in _TEMPERATURES
-        return is_absolute and bool(self.result.y.min() > 0)
+        return has_true_zero(self.result)
 
     @property
     def has_positions_as_labels(self) -> bool:
@@ -51,7 +63,7 @@ class Contents:
     @cached_property
     def worst_compounds(self) -> pd.DataFrame:
         compounds = self.result.by_compound.head(_MOST_COMPOUNDS)
-        errors = compounds["mae"].replace(np.inf, np.nan)
+        errors = compounds[self.result.loss].replace(np.inf, np.nan)
         return compounds.assign(bar=(100 * errors / errors.max()).fillna(0))
 
     @cached_property
@@ -82,6 +94,8 @@ class Contents:
     def outliers(self) -> pd.DataFrame:
         """The rows beyond ±3, worst first, with the first prediction made without each."""
         result = self.result
+        if result.classes is not None:
+            return self._unlikely_classes()
         rows = result.fitted.assign(is_test=False)
         if result.hold_out is not None:
             rows = pd.concat([rows, result.hold_out.rows.assign(is_test=True)], ignore_index=True)
@@ -102,6 +116,8 @@ class Contents:
     @cached_property
     def pairs(self) -> dict[str, list[str]]:
         """Pairs to draw, by a rule that cannot flatter: the best, the median and the worst."""
+        if self.result.classes is not None:
+            return {}
         table, predictions = self.result.table, self.result.predictions
         splits = [split for split in ("mixtures_out", "points_out") if split in self.result.n_folds]
         rows = predictions[predictions["split"].isin(splits[:1])]
@@ -117,6 +133,17 @@ class Contents:
         kept = [[], ["best"], ["best", "worst"], list(ranks)][min(len(ranked), 3)]
         held = {rank: table.fractions[[ranked[ranks[rank]]]].indices for rank in kept}
         return {rank: table.compounds[own].tolist() for rank, own in held.items()}
+
+    def _unlikely_classes(self) -> pd.DataFrame:
+        """The rows whose class was least expected, in the first prediction made without each."""
+        result = self.result
+        parts = [result.predictions.drop_duplicates("row").assign(is_test=False)]
+        if result.hold_out is not None:
+            parts.append(result.hold_out.rows.assign(is_test=True))
+        rows = pd.concat(parts, ignore_index=True)
+        given = observed_probabilities(rows, result.model.classes_)
+        rows = rows.assign(probability=given).sort_values("probability", kind="stable")
+        return rows[rows["probability"] < UNLIKELY]
 
     def _describe(self, row: int) -> str:
         table, name_of = self.result.table, self.result.labels.name_of

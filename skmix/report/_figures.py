@@ -4,71 +4,56 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from io import StringIO
-from threading import Lock
 from typing import Any
 
-import matplotlib.style
+import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from skmix import plots
-from skmix._utils.errors import InputError
 from skmix._utils.numbers import amount
 from skmix._utils.quiet import quietly
-from skmix.plots.style import GREY, INK, PLAIN, residual_range, visible_range, wrapped
-from skmix.report._contents import Contents
+from skmix.plots.style import PLAIN, house_style, residual_range, visible_range, wrapped
+from skmix.report._contents import Contents, unless_refused
+from skmix.report._measures import percent
 from skmix.validation import MODEL, ValidationResult
 
 _WIDTH = 9.0  # inches, for the whole column of the page
-_STYLE = {
-    "font.size": 9,
-    "font.sans-serif": ["DejaVu Sans", "Verdana"],  # of nearly equal widths
-    "axes.titlesize": 9.5,
-    "axes.edgecolor": GREY,
-    "axes.labelcolor": INK,
-    "text.color": INK,
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "xtick.labelcolor": INK,
-    "ytick.labelcolor": INK,
-    "legend.fontsize": 8.5,
-    "svg.fonttype": "none",
-}
-# matplotlib reads its SVG options from global settings only, so threads take turns with them.
-_SETTINGS = Lock()
 
 
-def draw_figures(result: ValidationResult, contents: Contents) -> dict[str, Markup]:
+def draw_figures(result: ValidationResult, contents: Contents, prefix: str) -> dict[str, Markup]:
     """Draw every figure that the result allows."""
-    with _SETTINGS, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with house_style(), warnings.catch_warnings():
         # The browser sets the text, in whatever font has the letters.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         with quietly():  # a profile leaves the domain on purpose, and shows where
-            return {name: _inline(figure, name) for name, figure in _figures(result, contents)}
+            return {
+                name: _inline(figure, prefix + name) for name, figure in _figures(result, contents)
+            }
 
 
 def _parity(result: ValidationResult) -> Figure:
     rows = result.predictions
-    limits = visible_range(rows["observed"], rows["prediction"])
+    limits = visible_range(rows["observed"], rows["prediction"], log=result.is_skewed)
     figure = _by_split(result, plots.ParityDisplay, 3.65, limits=limits)
     for ax, split in zip(figure.axes, result.by_split.index, strict=True):
-        error = amount(result.scores.loc[(split, MODEL), "mae"], result.labels.unit)
-        ax.set_title(f"{ax.get_title()}\n{wrapped(f'MAE {error}', 24, 2)}", **PLAIN)
+        scores = result.scores.loc[(split, MODEL)]
+        error = f"MAE {amount(scores['mae'], result.labels.unit)}"
+        if result.is_skewed:
+            error = f"median error {percent(scores['relative_error'])}"
+        ax.set_title(f"{ax.get_title()}\n{wrapped(error, 24, 2)}", **PLAIN)
     return figure
 
 
 def _figures(result: ValidationResult, contents: Contents) -> Iterator[tuple[str, Figure]]:
-    if len(result.predictions):
-        yield "parity", _parity(result)
-        limits = residual_range(result.predictions["observed"], result.predictions["prediction"])
-        yield "residuals", _by_split(result, plots.ResidualDisplay, 3.2, limits=limits)
-        if contents.has_true_zero:
-            yield "percentages", _by_split(result, plots.PercentageErrorDisplay, 2.5)
-    if result.fitted["std_residual"].notna().any():
-        yield "williams", _single(plots.WilliamsDisplay.from_result, result, 6.5, 3.7)
-    if result.hold_out is not None:
-        yield "hold_out", _hold_out(result, contents)
+    if result.classes is None:
+        yield from _errors(result, contents)
+    elif len(result.predictions):
+        n_classes = len(result.classes.counts)
+        height = 3.2 + 0.19 * (n_classes if n_classes > 2 else 1)  # the legend has a line for each
+        yield "reliability", _by_split(result, plots.ReliabilityDisplay, height)
+        yield "roc", _by_split(result, plots.RocDisplay, height)
     if result.y_randomization is not None:
         yield "chance", _single(plots.YRandomizationDisplay.from_result, result, 6.5, 2.6)
     if result.rules is not None and (n_rules := _n_validated_rules(result)):
@@ -80,7 +65,21 @@ def _figures(result: ValidationResult, contents: Contents) -> Iterator[tuple[str
         height = 0.7 + 0.34 * len(equation.terms)
         yield "effects", _single(plots.MeanEffectDisplay.from_result, result, 7.5, height)
     if contents.pairs:
-        yield from _profiles(result, contents.pairs)
+        with unless_refused(result):
+            yield "profiles", _profiles(result, contents.pairs)
+
+
+def _errors(result: ValidationResult, contents: Contents) -> Iterator[tuple[str, Figure]]:
+    if len(rows := result.predictions):
+        yield "parity", _parity(result)
+        limits = residual_range(rows["observed"], rows["prediction"], log=result.is_skewed)
+        yield "residuals", _by_split(result, plots.ResidualDisplay, 3.2, limits=limits)
+        if contents.has_true_zero:
+            yield "percentages", _by_split(result, plots.PercentageErrorDisplay, 2.5)
+    if result.fitted["std_residual"].notna().any():
+        yield "williams", _single(plots.WilliamsDisplay.from_result, result, 6.5, 3.7)
+    if result.hold_out is not None:
+        yield "hold_out", _hold_out(result, contents)
 
 
 def _n_validated_rules(result: ValidationResult) -> int:
@@ -116,23 +115,16 @@ def _hold_out(result: ValidationResult, contents: Contents) -> Figure:
     displays: list[Any] = [plots.ParityDisplay, plots.ResidualDisplay, plots.PercentageErrorDisplay]
     figure = _panels(3 if contents.has_true_zero else 2, 3.3)
     for ax, display in zip(figure.axes, displays, strict=False):
-        display.from_result(result, "hold_out", ax=ax)
+        is_histogram = display is plots.PercentageErrorDisplay
+        display.from_result(result, "hold_out" if is_histogram else "fit_and_hold_out", ax=ax)
     return figure
 
 
-def _profiles(
-    result: ValidationResult, pairs: dict[str, list[str]]
-) -> Iterator[tuple[str, Figure]]:
+def _profiles(result: ValidationResult, pairs: dict[str, list[str]]) -> Figure:
     figure = _panels(len(pairs), 3.4)
     legend: dict[str, Any] = {}
     for ax, pair in zip(figure.axes, pairs.values(), strict=True):
-        try:
-            plots.CompositionProfileDisplay.from_result(result, pair, ax=ax)
-        except (ValueError, KeyError) as error:
-            # The user's own steps may need columns that no new blend has.
-            if result.facts.steps or isinstance(error, InputError):
-                return
-            raise
+        plots.CompositionProfileDisplay.from_result(result, pair, ax=ax)
         handles, names = ax.get_legend_handles_labels()
         legend |= zip(names, handles, strict=True)
         if own := ax.get_legend():
@@ -140,7 +132,7 @@ def _profiles(
     place: Any = "outside lower center"
     n_columns = [2, 3, 5][len(pairs) - 1]
     figure.legend(legend.values(), legend, loc=place, ncols=n_columns, frameon=False)
-    yield "profiles", figure
+    return figure
 
 
 def _inline(figure: Figure, name: str) -> Markup:

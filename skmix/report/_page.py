@@ -11,28 +11,40 @@ from skmix._folds import SPLITS
 from skmix._utils import numbers
 from skmix._utils.text import counted, some_of
 from skmix._utils.types import FilePath
+from skmix.explanation import MOST_INGREDIENTS
 from skmix.io import replace_atomically
 from skmix.plots.style import MOST_VECTOR_POINTS
-from skmix.report._contents import Contents
+from skmix.report._contents import UNLIKELY, Contents
+from skmix.report._drivers import Drivers
 from skmix.report._figures import draw_figures
+from skmix.report._judges import FEWEST_FOR_A_COMPARISON, FEWEST_FOR_A_FIGURE, judge_of
+from skmix.report._measures import chance_measure, measures_of
+from skmix.report._results import Results, listed, shared_notes
 from skmix.report._settings import settings
 from skmix.report._structures import draw_compounds, draw_simplexes
-from skmix.report._verdict import FEWEST_FOR_A_COMPARISON, FEWEST_FOR_A_FIGURE, cautions, findings
+from skmix.report._verdict import SAFETY, cautions, findings
 from skmix.validation import MODEL, ValidationResult
 
 
-def write_report(result: ValidationResult, path: FilePath) -> None:
+def write_report(result: Results, path: FilePath) -> None:
     """Write a validation as one HTML page that needs no other file, no script and no network.
 
     The page opens with the `verdict`, and follows the five OECD principles of QSAR validation.
-    An earlier file at `path` is replaced only once the new one is whole.
+    Several targets follow one another, after a table of their verdicts. An earlier file at `path`
+    is replaced only once the new one is whole.
 
     Parameters
     ----------
-    result : ValidationResult
-        What `validate` returns. Its `labels` give the unit, and the names of compounds and rows.
+    result : ValidationResult or dict
+        What `validate` or `validate_targets` returns. Its `labels` give the unit, and the names of
+        compounds and rows.
     path : str or path
         The file to write.
+
+    See Also
+    --------
+    skmix.report.summary_text : The main findings for a terminal.
+    skmix.report.summarise : The same as data.
 
     Examples
     --------
@@ -41,48 +53,69 @@ def write_report(result: ValidationResult, path: FilePath) -> None:
     >>> result = validate(GAMLRRegressor(), X, [3, 5, 5, 7, 8, 8, 10, 12, 12])
     >>> write_report(result, "report.html")  # doctest: +SKIP
     """
-    if not isinstance(result, ValidationResult):
-        raise TypeError(f"result must be what validate returns, got {type(result).__name__}.")
+    results = listed(result)
     with replace_atomically(path) as temporary:
-        temporary.write_text(_render(result), encoding="utf-8")
+        temporary.write_text(_render(results), encoding="utf-8")
 
 
-def _render(result: ValidationResult) -> str:
-    contents, facts = Contents(result), result.facts
-    return (
-        _environment(result.labels.unit)
-        .get_template("page.html")
-        .render(
-            result=result,
-            contents=contents,
-            labels=result.labels,
-            model=result.model,
-            facts=facts,
-            kind=type(facts.final).__name__,
-            outer_kind=type(result.model.estimator).__name__,
-            findings=findings(result),
-            cautions=cautions(result),
-            compounds=draw_compounds(result),
-            simplexes=draw_simplexes(result, facts),
-            figures=draw_figures(result, contents),
-            is_crowded=len(result.fitted) > MOST_VECTOR_POINTS,
-        )
+def _render(results: list[ValidationResult]) -> str:
+    environment, is_alone = _environment({own.labels.unit for own in results}), len(results) == 1
+    shared = {
+        "results": results,
+        "is_alone": is_alone,
+        "count": {"figure": [], "table": []},
+        "compounds": draw_compounds(results),
+        "all_compounds": {compound for own in results for compound in own.table.compounds},
+        "shared_notes": shared_notes(results),
+    }
+    studies = [_study(own, "" if is_alone else f"t{k}-") for k, own in enumerate(results, 1)]
+    template = environment.get_template("study.html")
+    return environment.get_template("page.html").render(
+        shared,
+        studies=studies,
+        parts_of_page=[Markup(template.render(shared | own)) for own in studies],
     )
 
 
-def _environment(unit: str) -> Environment:
+def _study(result: ValidationResult, prefix: str) -> dict[str, Any]:
+    """Gather what one target's part of the page shows. `prefix` keeps its ids apart."""
+    contents, facts = Contents(result), result.facts
+    return {
+        "prefix": prefix,
+        "result": result,
+        "contents": contents,
+        "labels": result.labels,
+        "model": result.model,
+        "facts": facts,
+        "kind": type(facts.final).__name__,
+        "outer_kind": type(result.model.estimator).__name__,
+        "judge": judge_of(result),
+        "measures": measures_of(result),
+        "chance_measure": chance_measure(result),
+        "findings": findings(result),
+        "cautions": cautions(result),
+        "drivers": Drivers.of(result),
+        "simplexes": draw_simplexes(result, facts),
+        "figures": draw_figures(result, contents, prefix),
+        "is_crowded": len(result.fitted) > MOST_VECTOR_POINTS,
+    }
+
+
+def _environment(units: set[str]) -> Environment:
+    known = "|".join(re.escape(unit) for unit in sorted(units | {"%"}) if unit)
     environment = Environment(
         loader=PackageLoader("skmix.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=partial(_keep_with_unit, unit),
+        finalize=partial(_keep_with_unit, re.compile(rf"(?<=\d) (?=(?:{known})(?!\w))")),
     )
     for write in (numbers.number, numbers.score, numbers.share, numbers.exact):
         environment.filters[write.__name__] = write
     environment.filters |= {
         "counted": counted,
+        "deserved": lambda value, error: re.sub("^-", "−", numbers.deserved(value, error)),
         "settings": settings,
         "some_of": some_of,
         "whole": "{:,.0f}".format,
@@ -91,14 +124,17 @@ def _environment(unit: str) -> Environment:
     environment.globals |= {
         "SPLITS": SPLITS,
         "MODEL": MODEL,
+        "SAFETY": SAFETY,
+        "UNLIKELY": UNLIKELY,
+        "MOST_INGREDIENTS": MOST_INGREDIENTS,
         "FEWEST_FOR_A_FIGURE": FEWEST_FOR_A_FIGURE,
         "FEWEST_FOR_A_COMPARISON": FEWEST_FOR_A_COMPARISON,
     }
     return environment
 
 
-def _keep_with_unit(unit: str, value: Any) -> Any:
+def _keep_with_unit(gap: re.Pattern[str], value: Any) -> Any:
     """Let no line break between a number and its unit."""
     if not isinstance(value, str) or isinstance(value, Markup):
         return value
-    return re.sub(rf"(?<=\d) (?=%|{re.escape(unit or '%')}(?!\w))", "\N{NO-BREAK SPACE}", value)
+    return gap.sub("\N{NO-BREAK SPACE}", value)

@@ -1,6 +1,7 @@
 """Drawings of the compounds, and of the simplexes in an equation."""
 
 import re
+from collections import Counter
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -31,16 +32,20 @@ class Drawn(NamedTuple):
     svg: Markup
 
 
-def draw_compounds(result: ValidationResult) -> list[Drawn]:
-    """Draw the most frequent compounds."""
-    table, name_of = result.table, result.labels.name_of
-    counts = np.bincount(table.members.indices)
-    frequent = np.argsort(-counts, kind="stable")[:_MOST_DRAWN]
+def draw_compounds(results: list[ValidationResult]) -> list[Drawn]:
+    """Draw the most frequent compounds. Each is counted for the target that has it most often."""
+    counts, names = Counter[str](), {}
+    for result in results:
+        table = result.table
+        counts |= Counter(
+            dict(zip(table.compounds, np.bincount(table.members.indices).tolist(), strict=True))
+        )
+        names |= {own: result.labels.name_of(own) for own in table.compounds}
     return [
-        Drawn(name_of(own), own, int(n_rows), _draw(own))
+        Drawn(names[own], own, n_rows, _draw(own))
         if has_structure(own)
-        else Drawn(name_of(own), "", int(n_rows), Markup())
-        for own, n_rows in zip(table.compounds[frequent], counts[frequent], strict=True)
+        else Drawn(names[own], "", n_rows, Markup())
+        for own, n_rows in counts.most_common(_MOST_DRAWN)
     ]
 
 

@@ -2,44 +2,79 @@
 
 import json
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
 from skmix._folds import SPLITS
+from skmix._utils.numbers import number, score
 from skmix._utils.text import counted
-from skmix.report._verdict import verdict
-from skmix.validation import MODEL, ValidationResult
+from skmix.report._measures import chance_measure, measures_of
+from skmix.report._results import Results, listed, shared_notes
+from skmix.report._verdict import SAFETY, verdict
+from skmix.validation import MODEL, HoldOut, ValidationResult
 
 _LINE_WIDTH = 100
 
 
-def summarise(result: ValidationResult) -> dict[str, Any]:
+def summarise(result: Results) -> dict[str, Any]:
     """Return the main findings of a validation as data that JSON can hold.
 
     Parameters
     ----------
-    result : ValidationResult
-        What `validate` returns.
+    result : ValidationResult or dict
+        What `validate` or `validate_targets` returns.
 
     Returns
     -------
     dict
         What ``skmix fit --json`` prints. None stands for what is undefined or was not measured.
+        Several targets give ``{"targets": [one dict per target]}``.
+
+    See Also
+    --------
+    summary_text : The same findings for a terminal.
+
+    Examples
+    --------
+    >>> from skmix import GAMLRRegressor, validate
+    >>> X = [["CO", "O", k / 10, 1 - k / 10] for k in range(1, 10)]
+    >>> summary = summarise(validate(GAMLRRegressor(), X, [3, 5, 5, 7, 8, 8, 10, 12, 12]))
+    >>> summary["n_rows"], summary["scores"]["compounds_out"]
+    (9, None)
     """
+    summaries = [_summary(own) for own in listed(result)]
+    return {"targets": summaries} if summaries[1:] else summaries[0]
+
+
+def _summary(result: ValidationResult) -> dict[str, Any]:
     scores = {split: _rows(own.droplevel(0)) for split, own in result.scores.groupby("split")}
     scores = {split: scores.get(split, {}) for split in result.n_folds}
-    chance, hold_out = result.y_randomization, result.hold_out
+    chance, hold_out, classes = result.y_randomization, result.hold_out, result.classes
+    look_ups = result.facts.look_ups
     summary = {
         "target": result.labels.target,
         "unit": result.labels.unit,
+        "property": result.target.kind,
+        "skewed": bool(result.is_skewed),
+        "classes": classes
+        and {
+            "counts": {str(label): int(n) for label, n in classes.counts.items()},
+            "confusion": {
+                split: _rows(own.rename(index=str, columns=str))
+                for split, own in classes.confusion.items()
+            },
+            "calibration_error": dict(classes.calibration_error),
+        },
         "n_rows": len(result.table),
         "n_compounds": len(result.table.compounds),
         "conditions": [*result.table.condition_names, *result.table.categories],
         "model": type(result.facts.final).__name__,
         "equation": result.equation.text if result.equation else None,
         "law": result.law or None,
+        "handbook": look_ups and asdict(look_ups),
         "scores": {split: scores.get(split, {}).pop(MODEL, None) for split in SPLITS},
         "unsupported": result.unsupported,
         "baselines": scores,
@@ -56,44 +91,86 @@ def summarise(result: ValidationResult) -> dict[str, Any]:
     return json.loads(json.dumps(summary), parse_constant=lambda _: None)
 
 
-def summary_text(result: ValidationResult) -> str:
+def summary_text(result: Results) -> str:
     """Write the main findings of a validation for a terminal.
 
     Parameters
     ----------
-    result : ValidationResult
-        What `validate` returns.
+    result : ValidationResult or dict
+        What `validate` or `validate_targets` returns.
 
     Returns
     -------
     str
         What ``skmix fit`` prints: the equation or law, the errors, the verdict and the notes.
+        Several targets follow one another, and what holds for all of them comes last.
+
+    See Also
+    --------
+    summarise : The same findings as data.
+    verdict : The verdict alone.
+
+    Examples
+    --------
+    >>> from skmix import GAMLRRegressor, validate
+    >>> X = [["CO", "O", k / 10, 1 - k / 10] for k in range(1, 10)]
+    >>> print(summary_text(validate(GAMLRRegressor(), X, [3, 5, 5, 7, 8, 8, 10, 12, 12])))
+    y: 9 rows, 2 compounds, 1 mixture
+    ...
     """
-    table, equation = result.table, result.equation
+    results = listed(result)
+    shared = [SAFETY, *shared_notes(results)] if results[1:] else []
+    texts = [*(_text(own, shared) for own in results), _wrapped(shared)]
+    return f"\n\n{'-' * _LINE_WIDTH}\n".join(filter(None, texts))
+
+
+def _text(result: ValidationResult, left_out: list[str]) -> str:
+    table, equation, look_ups = result.table, result.equation, result.facts.look_ups
+    about = [equation.text if equation else _wrapped([result.law])]
+    if result.classes is not None:
+        counts = (f"{label} ({n_rows:,})" for label, n_rows in result.classes.counts.items())
+        about.append(_wrapped([f"Classes: {', '.join(counts)}"]))
+    if look_ups and look_ups.used:
+        about.append(_wrapped([f"Used from the handbook: {', '.join(look_ups.used)}."]))
     sections = [
         f"{result.labels.target}: {counted(len(table), 'row')}, "
         f"{counted(len(table.compounds), 'compound')}, "
         f"{counted(int(table.mixture_ids.max()) + 1, 'mixture')}",
-        equation.text if equation else _wrapped([result.law]),
+        "\n".join(filter(None, about)),
+        _scores(result) if len(result.scores) else "",
+        _wrapped(f"No {_hyphenated(s)}: {why}" for s, why in result.unsupported.items()),
     ]
-    if len(result.scores):
-        scores = result.scores.rename(_hyphenated, level="split")
-        scores = scores.set_axis(["rows", "MAE", "RMSE", "R²"], axis=1)
-        sections.append(f"Errors on held-out rows, all refitted inside each fold\n{_table(scores)}")
-    sections.append(
-        _wrapped(f"No {_hyphenated(s)}: {why}" for s, why in result.unsupported.items())
-    )
     if result.rules is not None:
         sections.append(_rules(result.rules))
     if held := result.hold_out:
-        figures = "MAE {aae:.3g}, RMSE {rmse:.3g}, Q²F1 {q2_f1:.3f}".format(**held.statistics)
-        sections.append(f"Hold-out ({held.description}): {figures}")
+        sections.append(f"Hold-out ({held.description}): {_hold_out(result, held)}")
     if chance := result.y_randomization:
         sections.append(
-            f"Y-randomisation ({len(chance.null_scores)} shuffles of the {chance.shuffle}): R² "
-            f"{chance.mean:.3f} by chance against {chance.score:.3f}, p = {chance.p_value:.3g}"
+            f"Y-randomisation ({len(chance.null_scores)} shuffles of the {chance.shuffle}): "
+            f"{chance_measure(result)} {_typed(score(chance.mean))} by chance against "
+            f"{_typed(score(chance.score))}, p = {chance.p_value:.2g}"
         )
-    return "\n\n".join(filter(None, [*sections, _wrapped(verdict(result)), _wrapped(result.notes)]))
+    for sentences in (verdict(result), result.notes):
+        sections.append(_wrapped(text for text in sentences if text not in left_out))
+    return "\n\n".join(filter(None, sections))
+
+
+def _scores(result: ValidationResult) -> str:
+    scores = result.scores.rename(_hyphenated, level="split")
+    columns = {own.name: _column(scores[own.column], own.write) for own in measures_of(result)}
+    table = pd.DataFrame({"rows": scores["n"], **columns}).to_string(index_names=False)
+    kind = "Errors" if result.classes is None else "Scores"
+    return f"{kind} on held-out rows, all refitted inside each fold\n{table}"
+
+
+def _hold_out(result: ValidationResult, held: HoldOut) -> str:
+    figures = held.statistics
+    if result.classes is not None:
+        parts = [f"{own.name} {own.write(figures[own.column])}" for own in measures_of(result)]
+    else:
+        parts = [f"MAE {number(figures['aae'])}", f"RMSE {number(figures['rmse'])}"]
+        parts.append(f"Q²F1 {score(figures['q2_f1'])}")
+    return _typed(", ".join(parts))
 
 
 def _rules(rules: pd.DataFrame) -> str:
@@ -112,7 +189,17 @@ def _rows(frame: pd.DataFrame) -> dict[str, Any]:
 
 
 def _table(frame: pd.DataFrame) -> str:
-    return frame.to_string(float_format="{:#.3g}".format, index_names=False, na_rep="-")
+    written = {name: _column(own, number) for name, own in frame.select_dtypes(float).items()}
+    return frame.assign(**written).to_string(index_names=False)
+
+
+def _column(values: pd.Series, write: Callable[[float], str]) -> pd.Series:
+    return values.map(lambda value: "-" if pd.isna(value) else _typed(write(value)))
+
+
+def _typed(text: str) -> str:
+    """Use the minus sign of a keyboard, so that a number can be copied from the terminal."""
+    return text.replace("−", "-")
 
 
 def _hyphenated(split: str) -> str:

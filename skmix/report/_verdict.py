@@ -1,13 +1,14 @@
 """What error to expect, in plain words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from skmix._utils.numbers import amount, share
+from skmix._utils.numbers import share
 from skmix._utils.text import counted
-from skmix.validation import MEAN, ValidationResult
+from skmix.report._judges import FEWEST_FOR_A_COMPARISON, FEWEST_FOR_A_FIGURE, ErrorJudge, judge_of
+from skmix.validation import BASE_RATE, MEAN, ValidationResult
 
 SAFETY = "No prediction replaces a measurement where safety depends on the value."
 _CONSTANT = "The target has the same value in every training row, so nothing was learned."
@@ -20,29 +21,27 @@ _CASES = {
     "new_mixture": ("mixtures_out", "A new {mixture} of known compounds"),
     "new_compound": ("compounds_out", "A {mixture} with a new compound"),
 }
-# The model's error as a share of the training mean's.
-_NO_BETTER, _LITTLE_BETTER = 0.95, 0.75
 _CLEARLY_LOWER, _CLEARLY_HIGHER = 0.85, 1.5
-# The mean of fewer errors is uncertain by over a third of itself, and a ratio of two means or a
-# share needs twice as many. Replicates count once.
-FEWEST_FOR_A_FIGURE, FEWEST_FOR_A_COMPARISON = 5, 10
-_FEW_UNITS, _FEWEST_FOR_A_QUANTILE = 5, 20
+_FEW_UNITS = 5
 _UNDER_COVERAGE = 0.1
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The verdict on one kind of novelty. `error` is empty where it could not be measured."""
+    """The verdict on one kind of novelty. `error` is empty where it could not be measured.
+
+    `warnings` maps a few words, for a table, to the sentence that they stand for.
+    """
 
     case: str
-    error: str
-    details: list[str]
-    warnings: list[str]
+    warnings: dict[str, str]
+    error: str = ""
+    promise: str = "not measured."
+    details: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        opening = f"expect an error of about {self.error}." if self.error else "not measured."
         basis, rest = self.details[:1], self.details[1:]
-        return " ".join([f"{self.case}: {opening}", *basis, *self.warnings, *rest])
+        return " ".join([f"{self.case}: {self.promise}", *basis, *self.warnings.values(), *rest])
 
 
 def verdict(result: ValidationResult) -> list[str]:
@@ -58,6 +57,11 @@ def verdict(result: ValidationResult) -> list[str]:
     list of str
         One short paragraph for each case, then any caution that holds for all of them.
 
+    See Also
+    --------
+    summary_text : The verdict with the table of errors.
+    write_report : All findings, as a page.
+
     Examples
     --------
     >>> from skmix import GAMLRRegressor, validate
@@ -65,17 +69,17 @@ def verdict(result: ValidationResult) -> list[str]:
     >>> verdict(validate(GAMLRRegressor(), X, [3, 5, 5, 7, 8, 8, 10, 12, 12]))[2]
     'A pair with a new compound: not measured. ...'
     """
-    return [*map(str, findings(result)), *cautions(result)]
+    return [*map(str, findings(result).values()), *cautions(result)]
 
 
-def findings(result: ValidationResult) -> list[Finding]:
-    most = np.diff(result.table.members.indptr).max()
+def findings(result: ValidationResult) -> dict[str, Finding]:
+    most, judge = np.diff(result.table.members.indptr).max(), judge_of(result)
     if most == 1:
-        return [_finding(result, "new_compound", "A new compound")]
-    return [
-        _finding(result, kind, case.format(mixture="pair" if most == 2 else "mixture"))
+        return {"new_compound": _finding(judge, "new_compound", "A new compound")}
+    return {
+        kind: _finding(judge, kind, case.format(mixture="pair" if most == 2 else "mixture"))
         for kind, (_, case) in _CASES.items()
-    ]
+    }
 
 
 def cautions(result: ValidationResult) -> list[str]:
@@ -89,76 +93,99 @@ def cautions(result: ValidationResult) -> list[str]:
                 f"The model cannot be told from chance: {n_as_good} of {counted(n_runs, 'run')} "
                 f"with shuffled {chance.shuffle} scored as well."
             )
-    return [*found, *_worse_hold_out(result), SAFETY]
+    return [*found, *_worse_hold_out(judge_of(result)), SAFETY]
 
 
-def _worse_hold_out(result: ValidationResult) -> list[str]:
+def _worse_hold_out(judge: ErrorJudge) -> list[str]:
+    result = judge.result
     if result.hold_out is None:
         return []
-    rows, found = result.without_bounds(result.hold_out.rows), result.hold_out.statistics["aae"]
-    expected = result.by_novelty["mae"].reindex(rows["novelty"]).mean(skipna=False)
-    if found <= _CLEARLY_HIGHER * expected + _rounding(result):
+    rows = result.without_bounds(result.hold_out.rows)
+    rows = rows[judge.has_answer(rows)]
+    losses = {kind: judge.loss(own) for kind, own in result.predictions.groupby("novelty")}
+    found, expected = (
+        judge.loss(rows),
+        np.mean([losses.get(own, np.nan) for own in rows["novelty"]]),
+    )
+    if found <= _CLEARLY_HIGHER * expected + judge.rounding:
         return []
     worse = ", more than cross-validation suggests" if expected >= 0 else ""
-    return [f"On the hold-out the mean error was {_rough(found, result.labels.unit)}{worse}."]
-
-
-def _rounding(result: ValidationResult) -> float:
-    return float(1e-9 * np.abs(result.y).max())
+    return [f"On the hold-out the {judge.noun} was {judge.write(found)}{worse}."]
 
 
 def _is_constant(result: ValidationResult) -> bool:
-    return bool(np.ptp(result.fitted["observed"]) == 0)
+    return result.fitted["observed"].nunique() == 1
 
 
-def _finding(result: ValidationResult, kind: str, case: str) -> Finding:
-    if _is_constant(result):
-        return Finding(case, "", [], [_CONSTANT])
-    if kind not in result.by_novelty.index:
-        why = "The data allows no test of this case, so do not rely on the model for it."
-        return Finding(case, "", [], [why])
-    own, unit = result.by_novelty.loc[kind], result.labels.unit
-    rows = result.predictions[result.predictions["novelty"] == kind]
-    is_beyond = (result.predictions["novelty"] == "beyond_range") & (kind == "known_mixture")
-    beyond = result.predictions[is_beyond]
-    if (has_failed := ~np.isfinite([*rows["prediction"], *beyond["prediction"]])).any():
-        n_failed = counted(int(has_failed.sum()), "held-out row")
-        return Finding(case, "", [], [f"The model gave no finite prediction for {n_failed}."])
-    if (n_rows := _n_distinct(result, rows)) < FEWEST_FOR_A_FIGURE:
-        why = (
+def _finding(judge: ErrorJudge, kind: str, case: str) -> Finding:
+    result, predictions = judge.result, judge.result.predictions
+    rows = predictions[predictions["novelty"] == kind]
+    beyond = predictions[(predictions["novelty"] == "beyond_range") & (kind == "known_mixture")]
+    if why := _why_unmeasured(judge, rows, beyond):
+        return Finding(case, {"not measured": why})
+    details, warnings = judge.details(rows), _few_units(result, kind, rows) | judge.warnings(rows)
+    if kind == "new_compound":
+        warnings |= _looked_up(result)
+    loss, guessed = judge.loss(rows), judge.loss_of_guess(rows)
+    if loss < judge.little_better * guessed:
+        details.append(judge.beside_guess(rows))
+    else:
+        how = "little" if loss < judge.no_better * guessed else "no"
+        warnings[f"{how} better than a guess"] = (
+            f"This is {how} better than guessing {judge.guess} ({judge.of_guess(rows)}), so do "
+            "not rely on the model here."
+        )
+    details += _better_baselines(judge, _CASES[kind][0])
+    own, accepted = result.by_novelty.loc[kind], rows[rows["in_domain"]]
+    if not (n_accepted := _n_distinct(result, accepted)):
+        warnings["outside the domain"] = (
+            f"The applicability domain refused every such row{_shared_reason(rows)}."
+        )
+    elif own["accepted"] < 0.9:
+        error = f", with {judge.in_brief(accepted)}" if n_accepted >= FEWEST_FOR_A_FIGURE else ""
+        details.append(
+            f"The applicability domain accepted {share(own['accepted'])} of them{error}."
+        )
+    if _n_distinct(result, beyond) >= FEWEST_FOR_A_FIGURE:
+        details.append(
+            f"Beyond the compositions at which a mixture was measured, {judge.outcome(beyond)}."
+        )
+    promised, held = result.model.coverage or np.nan, own.get("coverage", np.nan)
+    if n_accepted >= FEWEST_FOR_A_COMPARISON and held < promised - _UNDER_COVERAGE:
+        warnings["intervals too narrow"] = (
+            f"The {share(promised)} intervals held only {share(held)} of the accepted rows."
+        )
+    error = judge.headline(rows)
+    return Finding(case, warnings, error, judge.promise.format(error), details)
+
+
+def _why_unmeasured(judge: ErrorJudge, rows: pd.DataFrame, beyond: pd.DataFrame) -> str:
+    if _is_constant(judge.result):
+        return _CONSTANT
+    if rows.empty:
+        return "The data allows no test of this case, so do not rely on the model for it."
+    if n_failed := sum(int((~judge.has_answer(own)).sum()) for own in (rows, beyond)):
+        return f"The model gave no finite prediction for {counted(n_failed, 'held-out row')}."
+    if (n_rows := _n_distinct(judge.result, rows)) < FEWEST_FOR_A_FIGURE:
+        return (
             f"Only {counted(n_rows, 'distinct row')} could be held out, which is too few for a "
             "figure, so do not rely on the model for this case."
         )
-        return Finding(case, "", [], [why])
-    details = [_spread(rows, unit)]
-    warnings = _few_units(result, kind, rows)
-    mean_error = (rows["observed"] - rows["training_mean"]).abs().mean()
-    if own["mae"] < _LITTLE_BETTER * mean_error:
-        details.append(f"Guessing the training mean is off by {_rough(mean_error, unit)}.")
-    else:
-        how = "little" if own["mae"] < _NO_BETTER * mean_error else "no"
-        warnings.append(
-            f"This is {how} better than guessing the training mean "
-            f"({_rough(mean_error, unit)}), so do not rely on the model here."
+    return ""
+
+
+def _looked_up(result: ValidationResult) -> dict[str, str]:
+    """A held-out compound whose own value the handbook lists is not wholly new to the model."""
+    look_ups, held_out = result.facts.look_ups, result.by_compound.index
+    if look_ups is None or not (n_listed := int(held_out.isin(look_ups.with_own_value).sum())):
+        return {}
+    return {
+        "own values looked up": (
+            f"The handbook gave the model the {look_ups.own_value} of {n_listed:,} of the "
+            f"{counted(len(held_out), 'held-out compound')}. For a compound that it does not list, "
+            "the error may be larger; a fit without the handbook measures that."
         )
-    details += _better_baselines(result, _CASES[kind][0])
-    n_accepted = _n_distinct(result, rows[rows["in_domain"]])
-    if not n_accepted:
-        warnings.append(f"The applicability domain refused every such row{_shared_reason(rows)}.")
-    elif own["accepted"] < 0.9:
-        error = f", with an error of {_rough(own['mae_accepted'], unit)}"
-        details.append(
-            f"The applicability domain accepted {share(own['accepted'])} of them"
-            f"{error if n_accepted >= FEWEST_FOR_A_FIGURE else ''}."
-        )
-    details += _beyond_range(result, beyond)
-    promised = result.model.coverage or np.nan
-    if n_accepted >= FEWEST_FOR_A_COMPARISON and own["coverage"] < promised - _UNDER_COVERAGE:
-        warnings.append(
-            f"The {share(promised)} intervals held only {share(own['coverage'])} of "
-            "the accepted rows."
-        )
-    return Finding(case, _rough(own["mae"], unit), details, warnings)
+    }
 
 
 def _shared_reason(rows: pd.DataFrame) -> str:
@@ -175,33 +202,7 @@ def _n_distinct(result: ValidationResult, rows: pd.DataFrame) -> int:
     return len(set(zip(*settings, strict=True)))
 
 
-def _beyond_range(result: ValidationResult, rows: pd.DataFrame) -> list[str]:
-    if _n_distinct(result, rows) < FEWEST_FOR_A_FIGURE:
-        return []
-    error = _rough(result.by_novelty.loc["beyond_range", "mae"], result.labels.unit)
-    return [f"Beyond the compositions at which a mixture was measured, the error was {error}."]
-
-
-def _rough(value: float, unit: str) -> str:
-    return amount(value, unit, digits=2)
-
-
-def _spread(rows: pd.DataFrame, unit: str) -> str:
-    """Describe the errors' tail, with its direction, as only one of the two is unsafe."""
-    excess, n_rows = rows["prediction"] - rows["observed"], rows["row"].nunique()
-    sides = {"high": excess.max(), "low": -excess.min()}
-    worst = [f"{_rough(size, unit)} too {side}" for side, size in sides.items() if size > 0]
-    repeats = f"{len(rows):,} predictions of " if len(rows) > n_rows else ""
-    text = f"That is the mean over {repeats}{counted(n_rows, 'held-out row')}."
-    if not worst:
-        return text
-    if len(excess) >= _FEWEST_FOR_A_QUANTILE:
-        usual = excess.abs().quantile(0.9, interpolation="higher")
-        text += f" Nine in ten were within {_rough(usual, unit)}."
-    return f"{text} The worst {'were' if worst[1:] else 'was'} {' and '.join(worst)}."
-
-
-def _few_units(result: ValidationResult, kind: str, rows: pd.DataFrame) -> list[str]:
+def _few_units(result: ValidationResult, kind: str, rows: pd.DataFrame) -> dict[str, str]:
     """Rows of one mixture or compound err together, so it is their number that counts."""
     tested = result.table.take(rows["row"].to_numpy())
     ids = tested.composition_ids if kind == "known_mixture" else tested.mixture_ids
@@ -209,19 +210,19 @@ def _few_units(result: ValidationResult, kind: str, rows: pd.DataFrame) -> list[
     if kind == "new_compound" and len(result.by_compound):
         n_units, noun = len(result.by_compound), "compound"
     if n_units >= _FEW_UNITS:
-        return []
-    return [f"Only {counted(n_units, noun)} could be held out, so this figure is rough."]
+        return {}
+    return {"rough": f"Only {counted(n_units, noun)} could be held out, so this figure is rough."}
 
 
-def _better_baselines(result: ValidationResult, split: str) -> list[str]:
-    unit = result.labels.unit
+def _better_baselines(judge: ErrorJudge, split: str) -> list[str]:
+    loss, model_loss = judge.result.loss, f"model_{judge.result.loss}"
     return [
         f"A baseline ({name}) did better in the {split.replace('_', '-')} test: "
-        f"{_rough(own['mae'], unit)} against {_rough(own['model_mae'], unit)}."
-        for (tested, name), own in result.comparisons.iterrows()
+        f"{judge.contrast(own[loss], own[model_loss])}."
+        for (tested, name), own in judge.result.comparisons.iterrows()
         if tested == split
-        and name != MEAN
+        and name not in (MEAN, BASE_RATE)
         and own["n"] >= FEWEST_FOR_A_COMPARISON
-        and own["mae"] < _CLEARLY_LOWER * own["model_mae"]
-        and own["model_mae"] > _rounding(result)
+        and own[loss] < _CLEARLY_LOWER * own[model_loss]
+        and own[model_loss] > judge.rounding
     ]

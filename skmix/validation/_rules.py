@@ -81,11 +81,15 @@ def compare_mixing_rules(
     trial = _Trial(clone(template), data, tested.take(is_tested), pure_values, splits, is_scored)
     calls = (delayed(trial.run)(rule, wording) for rule in MIXING_RULES)
     of_test = _TEST_COLUMNS if is_tested.any() else []
-    return pd.DataFrame(
-        run_tasks("Comparing mixing rules", calls, n_jobs, progress),
-        index=pd.Index(MIXING_RULES, name="rule"),
-        columns=[*_FIT_COLUMNS, *of_test, *splits.folds, "equation", "note"],
-    ).fillna({"equation": ""})
+    return (
+        pd.DataFrame(
+            run_tasks("Comparing mixing rules", calls, n_jobs, progress),
+            index=pd.Index(MIXING_RULES, name="rule"),
+            columns=[*_FIT_COLUMNS, *of_test, *splits.folds, "equation", "note"],
+        )
+        .astype({"equation": object})
+        .fillna({"equation": ""})
+    )
 
 
 def _with_new_compounds(pure_values: pd.DataFrame, training: Rows, tested: Rows) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LinearRegression
 
-from skmix import ApplicabilityDomain, BlendingRuleRegressor, plots
+from skmix import ApplicabilityDomain, BlendingRuleRegressor, FlashPointRegressor, plots
 from skmix.validation import YRandomization
 from tests.report import studies
 from tests.support import blends, heavy_atoms
@@ -164,6 +164,14 @@ def test_a_profile_shows_only_the_measurements_at_its_conditions(ax, conditions,
     assert_allclose(value, 3 - x - at / 75, atol=0.1)
     assert_allclose(np.interp(x, display.curve.index, display.curve["prediction"]), value, atol=0.1)
     assert f"temperature = {at}" in ax.get_title()
+
+
+def test_a_profile_has_the_interval_of_any_model_that_assesses(ax):
+    X = [["CCCCCCCC", "CCCCCCCCCC", 0.5, 0.5]]
+    model = FlashPointRegressor(coverage=0.8).fit(X)
+    display = plots.CompositionProfileDisplay.from_estimator(model, X[0][:2], ax=ax)
+    assert_allclose(display.curve.loc[0.5, "lower"], model.assess(X)["lower"])
+    assert ax.collections[0].get_label() == "80 % interval"
 
 
 def test_a_profile_promises_no_interval_outside_the_domain(ax):

@@ -5,7 +5,8 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import Ridge
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
@@ -133,5 +134,39 @@ def formulation():
     )  # fmt: skip
 
 
+def classified(y, **options):
+    model = make_pipeline(MixingRuleTransformer(descriptors=PROPERTIES), LogisticRegression(C=10))
+    return validate(model, blends(fractions=(0.2, 0.4, 0.6, 0.8)), y, n_splits=3, **options)
+
+
+@cache
+def two_classes():
+    """With a hold-out, shuffled runs and one wrong class."""
+    is_heavy = heavy_atoms(blends(fractions=(0.2, 0.4, 0.6, 0.8))) > 4.1
+    is_heavy[3] = True  # the lightest blend
+    return classified(pd.Series(is_heavy, name="heavy"), test="points", n_permutations=3)
+
+
+@cache
+def three_classes():
+    atoms = heavy_atoms(blends(fractions=(0.2, 0.4, 0.6, 0.8)))
+    return classified(np.select([atoms < 3.5, atoms < 4.5], ["light", AWKWARD], "heavy"))
+
+
+@cache
+def skewed():
+    """Each atom multiplies the viscosity by ten."""
+    X = blends(fractions=(0.2, 0.4, 0.6, 0.8))
+    linear = make_pipeline(MixingRuleTransformer(descriptors=PROPERTIES), Ridge(1e-6))
+    model = TransformedTargetRegressor(linear, func=np.log, inverse_func=np.exp)
+    return validate(model, X, 10 ** (measured(X) - 3), n_splits=3, labels=Labels("Viscosity", "cP"))
+
+
+@cache
+def several():
+    return {"heavy": two_classes(), "Viscosity": skewed(), AWKWARD: one_pair()}
+
+
 SHAPES = [formulation, full, one_pair, one_stream, no_split, constant, pure_only]
 SHAPES += [default_with_conditions, simplexes, deviation, search]
+SHAPES += [two_classes, three_classes, skewed]

@@ -19,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from skmix import MixingRuleTransformer, validate, write_report
+from skmix.plots.style import house_style
 from skmix.report import _figures, _structures
 from skmix.report._contents import Contents
 from skmix.validation import Labels
@@ -101,7 +102,7 @@ def test_the_users_words_stay_text_on_the_page_and_in_the_figures():
 )
 def test_no_label_is_clipped_or_lies_on_another(study, target):
     result = replace(study(), labels=replace(study().labels, target=target))
-    with matplotlib.style.context(["default", _figures._STYLE]):
+    with house_style():
         for name, figure in _figures._figures(result, Contents(result)):
             boxes = drawn_texts(figure)
             frame = figure.bbox.padded(1)
