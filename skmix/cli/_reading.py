@@ -23,7 +23,12 @@ def read(
     source: Any, options: ReadOptions, arguments: Namespace, console: Console, lenient: bool = False
 ) -> Sheet:
     """Call `read_sheet`, and let the console learn the file's names."""
+    lacking = [f.name for f in fields(ReadOptions) if not hasattr(arguments, f.name)]
+    if "conditions" in lacking:  # such a command trains nothing, and its --target is another file's
+        lacking.append("target")
     with asking_for_names(arguments):
-        sheet = read_sheet(source, options, lenient=lenient, wording=console.wording)
+        sheet = read_sheet(
+            source, options, lenient=lenient, wording=console.wording, lacking=lacking
+        )
     console.names |= sheet.names
     return sheet

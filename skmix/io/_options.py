@@ -11,6 +11,7 @@ from skmix._utils.errors import InputError
 AMOUNTS = ("fraction", "percent", "parts")
 LAYOUTS = ("slots", "long", "wide")
 DECIMAL_MARKS = (".", ",")
+ALL = "all"  # among the names in `structureless`, it stands for all that do not resolve
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,12 @@ class ReadOptions:
     def targets(self) -> tuple[str, ...]:
         """The headers of the targets, be they none, one or several."""
         return (self.target,) if isinstance(self.target, str) else self.target or ()
+
+    @property
+    def listed_structureless(self) -> tuple[str, ...]:
+        """The ingredients that `structureless` accepts by name."""
+        names = self.structureless
+        return () if isinstance(names, bool) else tuple(name for name in names if name != ALL)
 
     def for_prediction(self, overrides: ReadOptions | None = None) -> ReadOptions:
         """Return the options that read a new file in the way that this record describes.

@@ -96,7 +96,8 @@ def add_table(parser: ArgumentParser, *, structureless: bool = True) -> None:
             nargs="*",
             action="extend",
             metavar="NAME",
-            help="accept these ingredients without a structure; with no NAME, all that have none",
+            help="accept these ingredients without a structure; with no NAME, or with 'all' "
+            "among them, all that have none",
         )
     add("--balance", metavar="NAME", action=Once, help="what has no column and makes up the rest")
     add("--amounts", choices=AMOUNTS, help="their scale; parts need not add up to anything")

@@ -11,6 +11,7 @@ from skmix._utils.types import Indices, Mask, Texts
 from skmix._utils.wording import Message, Part, Wording
 
 Cause = Callable[[str], Message]
+MOST_LISTED = 500
 
 
 class Fault(NamedTuple):

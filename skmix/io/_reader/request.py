@@ -1,13 +1,14 @@
 """What is asked for: the user's options and, apart from them, the record of the training file."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
+from skmix._utils.wording import Option
 from skmix.compounds import folded
 from skmix.handbook import NameTable
-from skmix.io._options import ReadOptions
+from skmix.io._options import ALL, ReadOptions
 
 Labels = Mapping[str, object]
 
@@ -18,7 +19,7 @@ class Request:
 
     `training` is the record of a model's training file if `for_model` is set, and else that of any
     files before this one. `structures` maps names to SMILES. `labels` has, for each target that is
-    a class, the label of each spelling.
+    a class, the label of each spelling. The user has no way to give the `lacking` options.
     """
 
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -26,6 +27,7 @@ class Request:
     for_model: bool = False
     structures: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, Labels] = field(default_factory=dict)
+    lacking: Collection[str] = ()
 
     @classmethod
     def of(cls, options: ReadOptions, structures: Mapping[str, str]) -> Self:
@@ -40,8 +42,18 @@ class Request:
 
     @cached_property
     def listed_structureless(self) -> tuple[str, ...]:
-        lists = (self.training.structureless, self.options.structureless)
-        return tuple(name for names in lists if isinstance(names, tuple) for name in names)
+        return *self.training.listed_structureless, *self.options.listed_structureless
+
+    @property
+    def accepts_all(self) -> bool:
+        """Whether any name that does not resolve is taken as having no structure."""
+        names = self.options.structureless
+        return names if isinstance(names, bool) else ALL in names
+
+    def accepting(self, names: Iterable[str]) -> Option:
+        """Return the option that accepts these names as well."""
+        given = *[ALL] * self.accepts_all, *self.options.listed_structureless
+        return Option("structureless", (*given, *names))
 
     def is_structureless(self, name: str) -> bool:
         """Whether this name is listed as having no structure."""

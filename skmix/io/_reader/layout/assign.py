@@ -5,32 +5,27 @@ from collections.abc import Sequence
 
 from skmix._utils.errors import InputError
 from skmix._utils.text import some_of
-from skmix._utils.units import KELVIN, PASCAL, Unit, find_unit, is_unit, split_unit
+from skmix._utils.units import KELVIN, PASCAL, Unit, find_unit, split_unit
 from skmix._utils.wording import Option
 from skmix.io._reader.columns.column import BOUNDS, Column
 from skmix.io._reader.columns.table import Table
-from skmix.io._reader.headers.amounts import as_amount
 from skmix.io._reader.headers.words import (
     Setting,
-    as_identifier,
     as_setting,
     condition_name,
-    has_word,
     header_key,
-    is_note,
     slot_and_stem,
     tokens,
     word_set,
 )
+from skmix.io._reader.layout.measured import UNIT_WORDS, find_target, holds_units, is_measure
 from skmix.io._reader.layout.roles import Condition, Layout, Roles
 from skmix.io._reader.layout.slots import find_layout
 from skmix.io._reader.request import Request
 from skmix.mixtures import Target
 
 QUALIFIERS = BOUNDS | dict.fromkeys(["", "=", "==", "exact", "~", "≈", "ca.", "ca", "approx."], 0)
-_UNIT_WORDS = word_set("unit units uom basis")
-ABOUT_A_COLUMN = _UNIT_WORDS | word_set("qualifier relation sign censored censoring")
-_NO_UNIT = re.compile(r"(?i)o?[a-z]\d?|[(\[].*[)\]]")
+ABOUT_A_COLUMN = UNIT_WORDS | word_set("qualifier relation sign censored censoring")
 _SI = {"temperature": KELVIN, "pressure": PASCAL}
 
 
@@ -63,23 +58,6 @@ def assign_roles(table: Table, request: Request) -> tuple[Roles, list[Column]]:
     roles = Roles(layout, targets, conditions, units, qualifiers)
     used = roles.columns | of_unused
     return roles, [column for column in free if column not in used and column.sample]
-
-
-def get_target(table: Table, name: str) -> Column | None:
-    """Find a target as any column, or else as the one result whose header starts with `name`."""
-    start = tokens(name)
-    longer = [
-        column
-        for column in table.columns
-        if start and tokens(column.header)[: len(start)] == start
-        if not has_word(column.header, "note")
-        if not holds_units(column)
-    ]
-    return table.get(name) or (longer[0] if len(longer) == 1 else None)
-
-
-def find_target(table: Table, name: str) -> Column:
-    return get_target(table, name) or table.find(name, "the target")
 
 
 def _stem(header: str) -> str:
@@ -192,22 +170,6 @@ def _in_one_unit(condition: Condition, units: dict[Column, Column], request: Req
     return Condition(column, name, name, _SI[quantity])
 
 
-def holds_units(column: Column) -> bool:
-    """Whether the cells are units or bases. "C" is also methane, and "K" somebody's initial."""
-    if as_identifier(column.header) or column.holds_numbers or not (cells := column.sample):
-        return False
-    if _UNIT_WORDS.intersection(tokens(column.header)):
-        return True
-    # "OC" is a SMILES too, "OK" no kelvin and "P1" no poise.
-    is_plain_text = is_note(column.header) or all(map(_NO_UNIT.fullmatch, cells))
-    return not is_plain_text and all(_is_measure(c) or find_unit(c) or is_unit(c) for c in cells)
-
-
-def _is_measure(text: str) -> bool:
-    amount = as_amount(text)
-    return amount is not None and amount.slot is None and bool(amount.basis or amount.scale)
-
-
 def _holds_qualifiers(column: Column) -> bool:
     cells = {cell.strip("'\"").lower() for cell in column.sample}
     return cells <= QUALIFIERS.keys() and not cells.isdisjoint([*BOUNDS, "="])
@@ -268,7 +230,7 @@ def _owners(
     target = [c for c in measured[:1] if n_targets < 2 and not _quantity(c.header)]
     if is_qualifier:
         return named[:1] or [c for c in after + before if c in target] or after or before or target
-    if 2 * sum(map(_is_measure, column.sample)) > len(column.sample) or "basis" in stem:
+    if 2 * sum(map(is_measure, column.sample)) > len(column.sample) or "basis" in stem:
         needs_basis = not any(layout.wording(own).basis for own in layout.slots)
         is_beside = any(other in layout.fractions for other in named or before)
         if not (is_beside or (not named and (needs_basis or {"basis", "type"} & set(stem)))):

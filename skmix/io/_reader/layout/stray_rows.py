@@ -86,12 +86,16 @@ def _refuse_block_headings(table: Table, is_alone: Mask, layout: Layout, request
         lines = np.flatnonzero(column.where(is_heading, is_alone & column.is_filled))
         if lines.max(initial=0) > 0:
             found = some_of(map(repr, column.text_on(lines)))
+            skip = (
+                " or, if it does not matter, go on without them (",
+                Option("skip_faulty_rows", True),
+                ")",
+            )
             raise InputError(
                 f"{column} has headings over blocks of rows ({found} in "
-                f"{name_rows(table.row_numbers[lines])}). Put what they say in a column of its own "
-                "or, if it does not matter, go on without them (",
-                Option("skip_faulty_rows", True),
-                ").",
+                f"{name_rows(table.row_numbers[lines])}). Put what they say in a column of its own",
+                *((", or delete them",) if "skip_faulty_rows" in request.lacking else skip),
+                ".",
             )
 
 

@@ -7,7 +7,8 @@ from skmix.handbook import kind_of, known_compounds
 from skmix.io._reader.columns.column import Column
 from skmix.io._reader.columns.table import Table
 from skmix.io._reader.headers.amounts import Amount, as_amount, as_compound, is_balance
-from skmix.io._reader.headers.words import is_result, may_be_a_name, only_describes
+from skmix.io._reader.headers.words import has_word, is_result, may_be_a_name, only_describes
+from skmix.io._reader.layout.measured import find_target
 from skmix.io._reader.layout.roles import Layout, Slot
 from skmix.io._reader.request import Request
 
@@ -89,7 +90,7 @@ def _also_amounts(
         if wording and wording in wordings
         if wording.basis or not is_result(column.header)
     }
-    if not found and (alike or options.structureless is not True):
+    if not found and (alike or not request.accepts_all):
         return alike
     plain = {c for c, wording in others.items() if not wording and may_be_a_name(c.header)}
     has_no_total = (
@@ -98,6 +99,8 @@ def _also_amounts(
         or any(is_balance(text) for column in headings for text in column.sample)
     )
     if has_no_total or not found:
+        if request.accepts_all:
+            plain -= _maybe_results(table, list(headings), request)
         is_cautious = (
             None in wordings or not found or "parts" in (options.amounts, training.amounts)
         )
@@ -107,6 +110,23 @@ def _also_amounts(
     is_percent = np.max(total) > _SURELY_PERCENT
     gap = (100 if is_percent else 1) - total
     return alike | {c for c in others if (c in plain or others[c]) and _fills(gap, amounts[c])}
+
+
+def _maybe_results(table: Table, candidates: list[Column], request: Request) -> set[Column]:
+    """Find the columns that are no ingredients for sure, where no total can show it.
+
+    They have the word of a result, or stand beyond a target and are never 0.
+    """
+    targets = [table.columns.index(find_target(table, name)) for name in request.options.targets]
+    blocks = np.searchsorted(sorted(targets), [table.columns.index(c) for c in candidates])
+    sizes = np.bincount(blocks, minlength=1)
+    return {
+        column
+        for column, block in zip(candidates, blocks, strict=True)
+        if not has_word(column.header, "ingredient")
+        if has_word(column.header, "other_result")
+        or (sizes[block] < sizes.max() and not (table.numbers(column).values == 0).any())
+    }
 
 
 def _fills(gap: np.ndarray, amounts: np.ndarray) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -17,14 +17,17 @@ from skmix._utils.text import counted, some_of
 from skmix._utils.units import condition_quantity, convert, find_unit
 from skmix._utils.wording import Option
 from skmix.compounds import folded
+from skmix.handbook import NameQuestion
 from skmix.io._options import ReadOptions
 from skmix.io._reader.cells.files import Source
 from skmix.io._reader.columns.table import Table
 from skmix.io._reader.faults import name_rows
+from skmix.io._reader.headers.amounts import mentions_amount
 from skmix.io._reader.headers.words import as_setting, header_key
-from skmix.io._reader.layout.assign import find_target, get_target
+from skmix.io._reader.layout.measured import find_target, get_target
 from skmix.io._reader.request import Request
 from skmix.io._reader.sheet.sheet import Sheet
+from skmix.io._reader.unused.reading import Reading
 from skmix.io._reader.values.classes import find_labels
 from skmix.mixtures import Target
 
@@ -87,12 +90,23 @@ def requests_for(tables: Mapping[str, Table], request: Request) -> dict[str, Req
     }
 
 
+def after(request: Request, earlier: Iterable[Reading]) -> Request:
+    """Let a file know the ingredients of those before it, so that it need not prove them."""
+    training, found = request.training, [reading.ingredients for reading in earlier]
+    structureless = [name for each in found for name in each.structureless]
+    names = {name: smiles for each in found for name, smiles in each.structures.items()}
+    if request.for_model or not found:
+        return request
+    return replace(request, training=replace(training, structureless=structureless, names=names))
+
+
 def joined(
     sheets: Mapping[str, Sheet], asked: Mapping[str, Sequence[str]], targets: Sequence[str]
 ) -> Sheet:
     """Put the files' rows one below another. `asked` has those of the `targets` that each has."""
     parts, first = list(sheets.values()), next(iter(sheets.values()))
     _refuse_changed_constants(sheets)
+    _refuse_doubtful_scales(sheets)
     by_mass = any("w_1" in sheet.X for sheet in parts)
     for file, sheet in sheets.items():
         if by_mass and len(sheet.X) and "w_1" not in sheet.X and sheet._by_mass is None:
@@ -141,7 +155,7 @@ def joined(
         files=files,
         rows=np.arange(len(X)),
         names={key: name for sheet in reversed(parts) for key, name in sheet.names.items()},
-        unresolved=list({q.text: q for sheet in parts for q in sheet.unresolved}.values()),
+        _unresolved=partial(_unresolved, parts),
         notes=[f"{file}: {note}" for file in sheets for note in sheets[file].notes] + doubts,
         warnings=[f"{file}: {note}" for file in sheets for note in sheets[file].warnings] + doubts,
         structureless_note=" ".join(filter(None, (sheet.structureless_note for sheet in parts))),
@@ -165,6 +179,20 @@ def _refuse_changed_constants(sheets: Mapping[str, Sheet]) -> None:
                     *(Option("conditions", (header,)), "), or leave it out ("),
                     *(Option("ignore", (header,)), ")."),
                 )
+
+
+def _refuse_doubtful_scales(sheets: Mapping[str, Sheet]) -> None:
+    """With a balance and no unit, small percentages pass for fractions."""
+    in_percent = [file for file, sheet in sheets.items() if sheet.options.amounts == "percent"]
+    for file, sheet in sheets.items():
+        record = sheet.options
+        is_stated = any(mentions_amount(header)[1] for header in record.fractions or () if header)
+        if in_percent and record.amounts == "fraction" and record.balance and not is_stated:
+            raise InputError(
+                f"{in_percent[0]} holds percentages, but the amounts in {file} never exceed 1. If "
+                "they are percentages too, say so (",
+                *(Option("amounts", "percent"), "); if not, multiply them by 100."),
+            )
 
 
 def _stacked(sheets: Mapping[str, Sheet], *, by_mass: bool) -> pd.DataFrame:
@@ -299,6 +327,10 @@ def _cells(sheets: Sequence[Sheet]) -> pd.DataFrame:
         repeats = headers.groupby(headers, sort=False).cumcount()
         frames.append(sheet.cells.set_axis(pd.MultiIndex.from_arrays([headers, repeats]), axis=1))
     return pd.concat(frames, ignore_index=True, sort=False).droplevel(1, axis=1)
+
+
+def _unresolved(sheets: Sequence[Sheet]) -> list[NameQuestion]:
+    return list({q.text: q for sheet in sheets for q in sheet.unresolved}.values())
 
 
 def _column(sheets: Mapping[str, Sheet], header: str) -> pd.Series:

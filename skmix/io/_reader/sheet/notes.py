@@ -3,19 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from skmix._utils.text import counted, some_of
 from skmix._utils.types import Indices, Mask
 from skmix.compounds import has_structure
 from skmix.io._reader.columns.column import Column
-from skmix.io._reader.faults import name_rows
+from skmix.io._reader.faults import MOST_LISTED, name_rows
 from skmix.io._reader.layout.roles import Roles
-from skmix.io._reader.request import Request
 from skmix.io._reader.values.amounts import Amounts
 from skmix.io._reader.values.ingredients import Ingredients
 from skmix.io._reader.values.targets import Measured
 
-MOST_LISTED = 500
 _SCALES = {"fraction": "fractions", "percent": "percentages", None: "percentages", "parts": "parts"}
 
 
@@ -74,14 +73,20 @@ def about_target(measured: Measured, kept: Mask, row_numbers: Indices) -> list[s
     """List a target's classes, or the rows in which it is a bound."""
     name, y, is_bound = measured.target.name, measured.y[kept], measured.censored[kept] != 0
     if measured.classes:
-        sizes = [f"{label} ({np.sum(y == k):,})" for k, label in enumerate(measured.classes)]
-        return [f"Read {name!r} as classes: {some_of(sizes, limit=20)}."]
+        sizes = {label: int(np.sum(y == k)) for k, label in enumerate(measured.classes)}
+        return [f"Read {name!r} as classes: {_sizes(sizes)}."]
     count, rows = counted(int(is_bound.sum()), "value"), name_rows(row_numbers[is_bound])
     return [f"Read {count} as a bound: {rows} of {name!r}."] if is_bound.any() else []
 
 
-def about_structureless(ingredients: Ingredients, request: Request) -> str:
-    new = [name for name in ingredients.structureless if not request.is_structureless(name)]
-    listed = some_of(map(repr, sorted(new, key=str.casefold)), limit=MOST_LISTED)
-    count = counted(len(new), "ingredient")
-    return f"Took {count} with no structure; check the spelling: {listed}." if new else ""
+def about_categories(settings: Mapping[str, np.ndarray], kept: Mask) -> list[str]:
+    """List the levels of each condition that is text, so that a misspelt one shows."""
+    return [
+        f"Read {name!r} as categories: {_sizes(pd.Series(values[kept]).value_counts(sort=False))}."
+        for name, values in settings.items()
+        if values.dtype == object and not name.startswith("smiles_")
+    ]
+
+
+def _sizes(counts: Mapping[object, int] | pd.Series) -> str:
+    return some_of((f"{label} ({count:,})" for label, count in counts.items()), limit=20)

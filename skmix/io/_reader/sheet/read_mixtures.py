@@ -76,7 +76,8 @@ def read_mixtures(
         Liquid densities in g/mL by compound. They go before the handbook's.
     structureless : bool or sequence of str, default=False
         Ingredients to accept with no structure, such as trade names. True accepts all that do not
-        resolve, and lists them in a warning.
+        resolve, and lists them in a warning; so does ``"all"`` among the names. A name that looks
+        like a misspelling of another is accepted only if it is listed.
     balance : str, default=None
         An ingredient that has no column, and makes up the rest of each mixture.
     solutes : sequence of str, default=None

@@ -14,6 +14,7 @@ from skmix.io._options import ReadOptions
 from skmix.io._reader.columns.column import Column
 from skmix.io._reader.columns.table import Table
 from skmix.io._reader.faults import (
+    MOST_LISTED,
     faults_where,
     faulty_lines,
     name_rows,
@@ -22,10 +23,9 @@ from skmix.io._reader.faults import (
 )
 from skmix.io._reader.layout.slots import naming_mixtures
 from skmix.io._reader.sheet.notes import (
-    MOST_LISTED,
+    about_categories,
     about_columns,
     about_compounds,
-    about_structureless,
     about_target,
 )
 from skmix.io._reader.sheet.sheet import Sheet
@@ -49,7 +49,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
     basis = amounts.basis or MEASURES[np.bincount(amounts.bases).argmax()]
     has_masses = not np.isnan(composition.grams[kept[composition.mixtures]]).any()
     wording = replace(wording, names={**ingredients.names, **wording.names})
-    structureless_note = about_structureless(ingredients, reading.request)
+    structureless_note = reading.structureless_note
     is_faulty = faulty_lines(reading.faults, len(table))
     warnings = [
         *about_gaps(measured, table.row_numbers[mixtures.first_lines]),
@@ -74,11 +74,12 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
         mixture_names=_mixture_names(mixtures, unused),
         row_numbers=row_numbers,
         names=ingredients.names,
-        unresolved=ingredients.questions,
+        _unresolved=ingredients.unresolved,
         basis=basis,
         notes=[
             *table.notes,
             *about_columns(reading.roles, amounts, unused),
+            *about_categories(reading.settings, kept),
             *about_compounds(ingredients, composition.densities, reading.given_densities),
             *(note for each in measured for note in about_target(each, kept, row_numbers)),
             *warnings,

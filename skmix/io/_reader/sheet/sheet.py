@@ -52,8 +52,6 @@ class Sheet:
         For each row of `X`, its position in the sheet that `for_target` took it from.
     names : dict
         The user's own name for each compound that has one, by canonical SMILES or id.
-    unresolved : list of NameQuestion
-        What is unclear about each name that has no structure, accepted as structureless or not.
     basis : str
         What the file's amounts measure; the commonest basis, if each row states its own.
     notes : list of str
@@ -80,12 +78,12 @@ class Sheet:
     files: Texts | None
     rows: Indices
     names: dict[str, str]
-    unresolved: list[NameQuestion]
     basis: str
     notes: list[str]
     warnings: list[str]
     structureless_note: str
     options: ReadOptions
+    _unresolved: Callable[[], list[NameQuestion]] = field(repr=False)
     _column: Callable[[str], pd.Series] = field(repr=False)
     _by_mass: Callable[[], pd.DataFrame] | None = field(repr=False)
 
@@ -109,6 +107,11 @@ class Sheet:
         None if no value is a bound.
         """
         return self.bounds.get(self.target.name) if self.target else None
+
+    @cached_property
+    def unresolved(self) -> list[NameQuestion]:
+        """What is unclear about each name with no structure, accepted as structureless or not."""
+        return self._unresolved()
 
     @property
     def row_labels(self) -> list[int] | list[str]:

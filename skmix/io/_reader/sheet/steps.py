@@ -1,6 +1,7 @@
 """`read_sheet`: the steps in their order."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from skmix.io._reader.layout.roles import Roles
 from skmix.io._reader.layout.stray_rows import refuse_headings, total_rows
 from skmix.io._reader.lookups import read_densities, read_names
 from skmix.io._reader.request import Request
-from skmix.io._reader.sheet.campaign import by_name, in_file, joined, requests_for
+from skmix.io._reader.sheet.campaign import after, by_name, in_file, joined, requests_for
 from skmix.io._reader.sheet.result import sheet_of
 from skmix.io._reader.sheet.sheet import Sheet
 from skmix.io._reader.unused.checks import refuse_lost_columns
@@ -28,6 +29,7 @@ from skmix.io._reader.values.composition import compose
 from skmix.io._reader.values.ingredients import Ingredients, read_ingredients
 from skmix.io._reader.values.measurements import read_condition
 from skmix.io._reader.values.mixtures import Mixtures, group_lines
+from skmix.io._reader.values.spelling import check_spelling
 from skmix.io._reader.values.targets import read_target
 
 
@@ -37,6 +39,7 @@ def read_sheet(
     *,
     lenient: bool = False,
     wording: Wording | None = None,
+    lacking: Collection[str] = (),
 ) -> Sheet:
     """Read a file or frame of mixtures, keeping its cells, names and a record of the reading.
 
@@ -51,6 +54,8 @@ def read_sheet(
         Faults of the whole file are always errors.
     wording : Wording, default=None
         How `problems` and `warnings` spell options. None spells them as Python's keywords.
+    lacking : collection of str, default=()
+        Options that the user has no way to give, and that messages therefore do not offer.
 
     Returns
     -------
@@ -63,7 +68,7 @@ def read_sheet(
     >>> sheet.positions.tolist(), sheet.problems[1]
     ([0, -1], "Column 'x1': 'half' is not a number.")
     """
-    request, sources = request_of(options), by_name(source)
+    request, sources = replace(request_of(options), lacking=lacking), by_name(source)
     tables, readings = {}, {}
     for file, each in sources.items():
         with in_file(file):
@@ -71,14 +76,14 @@ def read_sheet(
     requests = requests_for(tables, request)
     for file, table in tables.items():
         with in_file(file):
-            readings[file] = read_values(table, requests[file])
+            readings[file] = read_values(table, after(requests[file], readings.values()))
     _refuse_empty_targets(readings.values(), request)
     for file, reading in readings.items():
         with in_file(file):
             refuse_lost_columns(reading)
     is_any_kept = any(reading.kept.any() for reading in readings.values())
     if not (lenient or (request.options.skip_faulty_rows and is_any_kept)):
-        _refuse_faults(readings, is_any_kept)
+        _refuse_faults(readings, can_skip=is_any_kept and "skip_faulty_rows" not in lacking)
     if len(sources) > 1:
         sheets = {file: sheet_of(each, wording or Wording()) for file, each in readings.items()}
         asked = {file: own.options.targets for file, own in requests.items()}
@@ -118,16 +123,14 @@ def read_values(table: Table, request: Request) -> Reading:
     amounts = read_amounts(table, roles, mixtures, request)
     present = np.column_stack([amounts.shares > 0, *(c.is_filled for c in layout.solute_columns)])
     ingredients = read_ingredients(layout, present & is_wanted[:, None], request)
+    spelling = check_spelling(ingredients, request)
     densities = _densities(request, ingredients)
     composition = compose(layout, amounts, ingredients, mixtures, densities)
     settings, setting_faults = _settings(table, roles, mixtures, ingredients)
     causes_first = [
         *(*table.faults, *total_rows(table, layout.components), *mixtures.faults),
-        *(
-            *ingredients.faults,
-            *(fault for each in measured for fault in each.faults),
-            *setting_faults,
-        ),
+        *(*ingredients.faults, *spelling.faults),
+        *(*(fault for each in measured for fault in each.faults), *setting_faults),
         *(*amounts.faults, *composition.faults),
     ]
     return Reading(
@@ -143,6 +146,7 @@ def read_values(table: Table, request: Request) -> Reading:
         given_densities=densities,
         composition=composition,
         settings=settings,
+        structureless_note=spelling.note,
         faults=only_on(is_wanted, causes_first),
     )
 

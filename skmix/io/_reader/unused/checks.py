@@ -16,7 +16,7 @@ from skmix._utils.units import split_unit
 from skmix._utils.wording import Message, Option
 from skmix.handbook import is_formula, is_substance, kind_of, known_compounds
 from skmix.io._reader.columns.column import BOUNDS, Column
-from skmix.io._reader.headers.amounts import mentions_amount
+from skmix.io._reader.headers.amounts import as_compound, mentions_amount
 from skmix.io._reader.headers.words import (
     COMPONENT,
     WORDS,
@@ -33,7 +33,8 @@ from skmix.io._reader.headers.words import (
     stated_kind,
     tokens,
 )
-from skmix.io._reader.layout.assign import ABOUT_A_COLUMN, holds_units
+from skmix.io._reader.layout.assign import ABOUT_A_COLUMN
+from skmix.io._reader.layout.measured import holds_units
 from skmix.io._reader.unused.reading import Reading
 from skmix.io._reader.unused.twins import differ_glaringly, explains
 from skmix.io._reader.unused.unknown import is_of_a_slot, may_set_the_target
@@ -49,61 +50,62 @@ _CLEAR_LABELS = 10  # this many labels, each on several rows, cannot follow a co
 
 def refuse_lost_columns(reading: Reading) -> None:
     """Raise one message, with a line for each kind of column that must be assigned or ignored."""
-    checks: dict[Callable[[Column, Reading], bool], Message] = {
-        _holds_amounts: (
-            " seems to hold the amount of another component. Give each component a numbered "
-            "column of compounds and one of amounts with its unit, or name them (",
-            *(Option("components"), ", ", Option("fractions"), ")"),
-        ),
-        _holds_setting: _about_settings(reading),
-        _holds_compounds: (
-            " seems to name another component. Give it a slot and an amount (",
-            *(Option("components"), ", ", Option("fractions"), "), or make it a solute ("),
-            *(Option("solutes"), ") or a category (", Option("conditions"), ")"),
-        ),
-        _qualifies_another: (
-            " seems to say how another column is to be read, but not which. Head it like 'FP "
-            "unit', or give each kind of row a file of its own",
-        ),
+    setting = "seems to be a temperature or pressure"
+    if reading.request.for_model:
+        setting = "is a condition that the model was trained without"
+    checks: dict[Callable[[Column, Reading], bool], tuple[str, tuple[str, ...]]] = {
+        _holds_amounts: ("seems to hold the amount of another component", ("amount", "condition")),
+        _holds_setting: (setting, ("condition",)),
+        _holds_compounds: ("seems to name another component", ("slot", "solute", "condition")),
+        _qualifies_another: ("seems to say how another column is to be read", ("owner",)),
         _explains_target: (
-            " explains why rows that are otherwise identical have different targets. Make it a "
-            "condition (",
-            *(Option("conditions"), ")"),
+            "explains why rows that are otherwise identical have different targets",
+            ("condition",),
         ),
-        _is_unknown: _about_unknown(reading),
+        _is_unknown: ("may change what a row means", ("condition", "target", "ingredient")),
     }
     lines: list[Message] = []
     unused = reading.unassigned
-    for check, advice in checks.items():
+    for check, (finding, remedies) in checks.items():
         if found := [column for column in unused if check(column, reading)]:
             unused = [column for column in unused if column not in found]
-            ignore = Option("ignore", tuple(column.label for column in found[:_SAMPLE]))
-            lines.append(("\n", some_of(found), *advice, ", or leave it out (", ignore, ")."))
+            advice = _advice(remedies, found[:_SAMPLE], reading)
+            lines.append(("\n", f"{some_of(found)} {finding}. ", *advice, "."))
     lines += _lost_solutes(reading)
     if lines:
         raise InputError(*[part for line in lines for part in line][1:])
 
 
-def _about_settings(reading: Reading) -> Message:
-    if reading.request.for_model:
-        return (" is a condition that the model was trained without. Train with it",)
-    return (
-        " seems to be a temperature or pressure. Make it a condition (",
-        Option("conditions"),
-        ")",
+def _advice(remedies: tuple[str, ...], found: list[Column], reading: Reading) -> Message:
+    """Offer those of the `remedies` that this user has, and last to leave the columns out."""
+    request, labels = reading.request, tuple(column.label for column in found)
+    is_wide = reading.roles.layout.name == "wide"
+    by_name = request.accepting(as_compound(column.header)[0] for column in found)
+    accept = ("accept it as an ingredient (", by_name, ")")
+    slot = (
+        "give each component a numbered column of compounds and one of amounts with its unit, or "
+        "name them (",
+        *(Option("components"), ", ", Option("fractions"), ")"),
     )
-
-
-def _about_unknown(reading: Reading) -> Message:
-    if reading.request.for_model:
-        return (" may change the result, and the model cannot take it into account. Train with it",)
-    or_target = () if reading.measured else (" or the target (", Option("target"), ")")
-    return (
-        " may change what a row means. Make it a condition (",
-        Option("conditions"),
-        ")",
-        *or_target,
-    )
+    ways: dict[str, Message] = {
+        "amount": accept if is_wide else slot,
+        "slot": slot,
+        "ingredient": accept if is_wide and any(c.holds_numbers for c in found) else (),
+        "owner": ("head it like 'FP unit', or give each kind of row a file of its own",),
+        "solute": ("make it a solute (", Option("solutes"), ")"),
+        "condition": ("make it a condition (", Option("conditions"), ")"),
+        "target": () if reading.measured else ("make it the target (", Option("target"), ")"),
+    }
+    if request.for_model:
+        ways |= {"condition": ("train the model with it",), "solute": (), "target": ()}
+    offered = [
+        way
+        for way in filter(None, map(ways.get, remedies))
+        if not any(isinstance(part, Option) and part.name in request.lacking for part in way)
+    ]
+    start = "or leave it out (" if offered else "if it does not matter, leave it out ("
+    first, *rest = *(part for way in offered for part in (*way, ", ")), start
+    return str(first)[0].upper() + str(first)[1:], *rest, Option("ignore", labels), ")"
 
 
 def _is_unknown(column: Column, reading: Reading) -> bool:
@@ -259,6 +261,7 @@ def _lost_solutes(reading: Reading) -> Iterator[Message]:
     """Find compounds with the amount 0 on which the target depends, as at infinite dilution."""
     if reading.request.for_model:
         return
+    can_name = "solutes" not in reading.request.lacking
     for slot, is_absent in zip(
         reading.roles.layout.slots, reading.amounts.is_absent.T, strict=False
     ):
@@ -270,10 +273,11 @@ def _lost_solutes(reading: Reading) -> Iterator[Message]:
         is_never_there = is_absent.all() and len(column.sample) + bool(reading.measured) > 1
         ys = (np.where(codes >= 0, y, np.nan) for y in reading.ys)
         if is_never_there or any(differ_glaringly(codes, reading.twins, y) for y in ys):
+            solute = "Make it a solute (", Option("solutes", (column.label,)), "), or blank"
             yield (
                 "\n",
                 f"{column} names compounds whose amount is 0, yet the target seems to depend on "
-                "them. Make it a solute (",
-                Option("solutes", (column.label,)),
-                "), or blank those cells.",
+                "them. ",
+                *(solute if can_name else ("Blank",)),
+                " those cells.",
             )

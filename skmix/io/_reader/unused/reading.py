@@ -39,6 +39,7 @@ class Reading:
     given_densities: dict[str, float]
     composition: Composition
     settings: dict[str, np.ndarray]
+    structureless_note: str
     faults: list[Fault]
 
     @cached_property

@@ -1,25 +1,39 @@
 """The ingredients in the slots of a table. Each distinct text is resolved once."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from skmix._utils.types import Indices, Mask
+from skmix._utils.units import LONGEST_HEADER
 from skmix._utils.wording import Message, Option
-from skmix.compounds import has_structure, id_of_name
-from skmix.handbook import Doubt, NameQuestion, identify_each, kind_of, names_another
+from skmix.compounds import folded, has_structure, id_of_name
+from skmix.handbook import (
+    Doubt,
+    NameQuestion,
+    NameTable,
+    identify_each,
+    kind_of,
+    known_compounds,
+    names_another,
+)
 from skmix.io._reader.columns.column import Column
 from skmix.io._reader.faults import Fault, faults_of
 from skmix.io._reader.headers.words import as_identifier, stated_kind
 from skmix.io._reader.layout.roles import Layout, Slot
 from skmix.io._reader.request import Request
 
+_SIMILARITY = 0.8
+
 
 class Identities(NamedTuple):
-    """The id of each text that has one, and the questions about those without a structure."""
+    """The id of each text that has one, and the questions about the others."""
 
     ids: dict[str, str]
     questions: dict[str, NameQuestion]
@@ -38,8 +52,10 @@ class Ingredients(NamedTuple):
         Ids by the names, CAS numbers and InChI that were read, and by names beside structures.
     kinds : list of str
         The kind of identifier in each slot.
-    questions, open_questions : list of NameQuestion
-        About all texts without a structure, and about those not accepted as structureless.
+    open_questions : list of NameQuestion
+        About the texts that have no id.
+    unresolved : callable
+        Gives the questions about all texts without a structure, which takes time.
     """
 
     ids: list[str]
@@ -47,7 +63,7 @@ class Ingredients(NamedTuple):
     looked_up: dict[str, str]
     aliases: dict[str, str]
     kinds: list[str]
-    questions: list[NameQuestion]
+    unresolved: Callable[[], list[NameQuestion]]
     open_questions: list[NameQuestion]
     faults: list[Fault]
 
@@ -86,16 +102,34 @@ def identify(
 ) -> Identities:
     """Resolve texts, and give an id to each that may go without a structure."""
     texts = list(texts)
-    found, questions = identify_each(texts, kind, request.name_table)
-    ids = {text: compound.smiles for text, compound in found.items()}
-    if needs_structure:
-        return Identities(ids, questions)
-    accepts_all = request.options.structureless is True
-    for text in texts:
-        is_name = text in questions and questions[text].doubt is not Doubt.MALFORMED
-        if request.is_structureless(text) or (accepts_all and is_name and kind != "smiles"):
-            ids[text] = id_of_name(text)
-    return Identities(ids, questions)
+    listed = [] if needs_structure else list(filter(request.is_structureless, texts))
+    ids = {text: id_of_name(text) for text in listed}
+    accepts = request.accepts_all and kind != "smiles" and not needs_structure
+    if accepts and kind == "name":  # without a search for suggestions, which takes seconds
+        names = [text for text in texts if text not in ids and 0 < len(text) < LONGEST_HEADER]
+        known = known_compounds(names, kind, request.name_table)
+        ids |= {text: known[text].smiles if text in known else id_of_name(text) for text in names}
+    found, questions = identify_each([t for t in texts if t not in ids], kind, request.name_table)
+    ids |= {text: compound.smiles for text, compound in found.items()}
+    if accepts:
+        ids |= {t: id_of_name(t) for t, q in questions.items() if q.doubt is not Doubt.MALFORMED}
+    return Identities(
+        {text: ids[text] for text in texts if text in ids},
+        {text: _with_nearest(q, request) for text, q in questions.items() if text not in ids},
+    )
+
+
+def _with_nearest(question: NameQuestion, request: Request) -> NameQuestion:
+    known = {folded(name): name for name in request.listed_structureless}
+    for nearest in get_close_matches(folded(question.text), known, 1, _SIMILARITY):
+        finding = f"{question.finding} (the nearest known ingredient is {known[nearest]!r})"
+        return replace(question, finding=finding)
+    return question
+
+
+def _unresolved(kinds: dict[str, str], names: NameTable) -> list[NameQuestion]:
+    asked = (identify_each([text], kind, names)[1] for text, kind in kinds.items())
+    return [question for questions in asked for question in questions.values()]
 
 
 def question_faults(
@@ -134,7 +168,7 @@ def read_ingredients(layout: Layout, present: Mask, request: Request) -> Ingredi
     positions: dict[str, int] = {}
     codes: Indices = np.full(present.shape, -1, dtype=np.intp, order="F")
     looked_up: dict[str, str] = {}
-    questions: dict[str, NameQuestion] = {}
+    unresolved: dict[str, str] = {}
     still_open: dict[str, NameQuestion] = {}
     faults = []
     for k, column, kind, lines, cells, texts, (ids, asked) in readings:
@@ -143,12 +177,12 @@ def read_ingredients(layout: Layout, present: Mask, request: Request) -> Ingredi
         looked_up |= {
             t: id_ for t, id_ in ids.items() if kind != "smiles" or not has_structure(id_)
         }
-        questions |= asked
-        if failed := {text: question for text, question in asked.items() if text not in ids}:
-            still_open |= failed
+        unresolved |= {t: kind for t in texts if t not in ids or not has_structure(ids[t])}
+        if asked:
+            still_open |= asked
             unread = lines & (codes[:, k] < 0)
             found = np.array(texts, dtype=object)[cells[unread[lines]]]
-            faults += question_faults(unread, column, found, failed, *_advice(layout, k, kind))
+            faults += question_faults(unread, column, found, asked, *_advice(layout, k, kind))
     aliases, contradictions = _read_aliases(slots, codes, list(positions), request)
     return Ingredients(
         ids=list(positions),
@@ -156,7 +190,7 @@ def read_ingredients(layout: Layout, present: Mask, request: Request) -> Ingredi
         looked_up=looked_up,
         aliases=aliases,
         kinds=kinds[: len(layout.slots)],
-        questions=list(questions.values()),
+        unresolved=partial(_unresolved, unresolved, request.name_table),
         open_questions=list(still_open.values()),
         faults=faults + contradictions,
     )
@@ -190,8 +224,9 @@ def _read_slot(
     # The name serves where there is no structure, or only the CAS number of a resin or a cut.
     by_name = lines & ~slot.compounds.is_filled
     if kind == "cas" and not is_solute:
-        unknown = read(slot.compounds, kind, lines & ~by_name).identities.questions
-        doubtful = slot.compounds.where(unknown.__contains__, lines & slot.aliases.is_filled)
+        known = known_compounds(slot.compounds.texts, kind, request.name_table)
+        doubtful = lines & ~by_name & slot.aliases.is_filled
+        doubtful = slot.compounds.where(lambda text: text not in known, doubtful)
         ids = identify(pd.unique(slot.aliases.text_on(doubtful)), "name", request).ids
         by_name |= slot.aliases.where(lambda t: t in ids and not has_structure(ids[t]), doubtful)
     if request.listed_structureless and not is_solute:

@@ -1,0 +1,135 @@
+"""Sheets of trade names, as formulators keep them."""
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from skmix.io import ReadOptions, read_sheet
+from skmix.io._reader.values.spelling import alike
+from skmix.mixtures import parse_mixtures
+
+ASKED = {"target": "Stable", "structureless": True, "balance": "Water", "basis": "mass"}
+
+
+def read(source, **options):
+    return read_sheet(source, ReadOptions(**ASKED | options))
+
+
+def in_slots(*names):
+    stable = [k % 2 == 0 for k in range(len(names))]
+    return pd.DataFrame({"Ingredient 1": names, "wt% 1": 10, "Stable": stable})
+
+
+def wide(**more):
+    return pd.DataFrame({"Dehyton MC": [5, 0], "Arlypon F": [1, 2], "Stable": [1, 0]} | more)
+
+
+@pytest.mark.parametrize(
+    ("right", "slip"),
+    [
+        *(("Dehyton MC", s) for s in ("Dehytno MC", "Dehyton-MC", "DehytonMC", "Dehyton CM")),
+        *(("Dehyton MC", s) for s in ("Deyton MC", "Dehytton MC", "Dehiton mc", "Dehyton® MC")),
+        *(("PEG 400", s) for s in ("PEG400", "PEG 4OO", "PGE 400")),
+        *(("Talc", "Tlac"), ("glycerol", "glycerl"), ("Fly Ash", "Flyash"), ("Cement", "Cements")),
+    ],
+)
+def test_a_rare_misspelling_is_refused_with_its_row(right, slip):
+    with pytest.raises(ValueError, match=f"Row 3: '{slip}' looks like a misspelling of '{right}'"):
+        read(in_slots(right, right, right, slip))
+
+
+def test_a_misspelling_of_the_balance_is_refused():
+    with pytest.raises(ValueError, match="'Watre' looks like a misspelling of 'Water'"):
+        read(in_slots("Dehyton MC", "Watre"))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *(("Dehyton MC", "Dehyton ML"), ("PEG 400", "PEG 600"), ("PEG 400", "PEG 4000")),
+        *(("SLS", "SLES"), ("HPMC", "HPC"), ("Resin A", "Resin B"), ("ResinA", "ResinB")),
+        *(("Methyl cellulose", "Ethyl cellulose"), ("Arlypon", "Arlypon F"), ("S1", "S2")),
+        *(("Cetyl wax", "Octyl wax"), ("Slag type II", "Slag type III"), ("Oil 1.5", "Oil 15")),
+    ],
+)
+def test_products_that_differ_by_a_character_stay_apart(names):
+    sheet = read(in_slots(*[names[0]] * 3, names[1]))
+    assert len(parse_mixtures(sheet.X).compounds) == 3
+    assert "alike" not in sheet.structureless_note
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.text("abcdfg", min_size=5, max_size=12), st.integers(0, 4), st.sampled_from(["", "z"]))
+def test_any_one_letter_lost_or_changed_in_a_word_is_a_slip(word, k, letter):
+    names = f"{word} 20", f"{word[:k]}{letter}{word[k + 1 :]} 20"
+    assert names in alike(names)
+
+
+def test_a_doubted_name_can_be_accepted_as_the_message_says():
+    rows = in_slots("Lanette O", "Lanette O", "Lanetta O", "Arlypon F")
+    with pytest.raises(ValueError, match=r"structureless=\('all', 'Lanetta O'\)"):
+        read(rows)
+    sheet = read(rows, structureless=["all", "Lanetta O"])
+    assert set(sheet.options.structureless) == {"Lanette O", "Lanetta O", "Arlypon F"}
+
+
+def test_two_common_spellings_are_kept_apart_and_named():
+    sheet = read(in_slots(*["Lanette O"] * 20, *["Lanetta O"] * 5, "Lanette N"))
+    assert "apart: 'Lanette O' (20 rows) and 'Lanetta O' (5 rows)" in sheet.warnings[0]
+    assert "'Lanette N' (1 row)" in sheet.warnings[0]
+
+
+def test_a_later_file_may_bring_an_ingredient_but_no_new_spelling():
+    sheet = read([wide(), wide().rename(columns={"Dehyton MC": "Dehyton ML"})])
+    assert "table 2: Took 1 new ingredient" in sheet.warnings[1]
+    assert "'Dehyton ML'" in sheet.warnings[1]
+    with pytest.raises(ValueError, match=r"(?s)table 2: .*'Arlypn F' looks like .* 'Arlypon F'"):
+        read([wide(), pd.concat([wide()] * 9).rename(columns={"Arlypon F": "Arlypn F"})])
+
+
+@pytest.mark.parametrize("accepts", [False, True])
+def test_on_prediction_a_slip_is_held_against_the_ingredients_of_the_model(accepts):
+    options = read(wide()).options.for_prediction(ReadOptions(structureless=accepts))
+    new = pd.DataFrame({"Dehytno MC": [4, 0], "arlypon f": [1, 2]})
+    sheet = read_sheet(new, options, lenient=True)
+    assert sheet.positions.tolist() == [-1, 0]
+    assert "'Dehyton MC'" in sheet.problems[0]
+    assert_allclose(sorted(sheet.X[["w_1", "w_2"]].iloc[0]), [0.02, 0.98])
+
+
+@pytest.mark.parametrize("header", ["Panel", "Gloss Plus"])
+def test_a_column_that_may_be_a_result_is_not_taken_for_an_ingredient(header):
+    with pytest.raises(ValueError, match=f"'{header}' seems to hold the amount"):
+        read(wide(**{header: [3, 4]}))
+    accepted = read(wide(**{header: [3, 4]}), structureless=["all", header])
+    assert header in accepted.options.structureless
+
+
+def test_results_that_were_not_asked_for_pass_and_an_appended_ingredient_is_read():
+    sheet = read(wide(Foam=[3, 4], Gloss=[20, 30], Lanette=[0, 2]))
+    assert set(sheet.options.structureless) == {"Dehyton MC", "Arlypon F", "Lanette"}
+
+
+def test_the_balance_may_have_a_column_in_one_of_the_files():
+    table = parse_mixtures(read([wide(), wide(Water=[94, 97.99], Stable=[0, 1])]).X)
+    water = table.fractions.toarray()[:, list(table.compounds).index("O")]
+    assert_allclose(water, [0.94, 0.98, 0.94, 0.98])
+
+
+def test_small_percentages_in_a_later_file_do_not_pass_for_fractions():
+    dilute = wide(**{"Dehyton MC": [0.5, 0], "Arlypon F": [0.1, 0.2]})
+    with pytest.raises(ValueError, match="amounts in table 2 never exceed 1"):
+        read([wide(), dilute])
+
+
+def test_the_levels_of_a_category_are_listed():
+    sheet = read(wide(Mixer=["Paddle", "paddle "]), conditions=["Mixer"])
+    assert "Read 'Mixer' as categories: Paddle (2)." in sheet.notes
+
+
+def test_options_that_the_user_lacks_are_not_offered():
+    rows = wide(Mixer=["paddle", "rotor"])
+    with pytest.raises(ValueError, match=r"means\. If it does not matter, leave it out \(ignore="):
+        read_sheet(rows, ReadOptions(**ASKED), lacking=["conditions"])
