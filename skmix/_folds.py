@@ -14,12 +14,13 @@ from sklearn.model_selection import GroupKFold
 from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
-from skmix._inspect import describe
+from skmix._inspect import describe, recipe_parts
 from skmix._utils.errors import InputError, Refusal
 from skmix._utils.progress import reporting_stage
 from skmix._utils.quiet import quietly
 from skmix._utils.types import Folds, Indices, Progress, RandomState
 from skmix._utils.wording import Wording
+from skmix.compounds import adopt_conformers, find_conformers, known_conformers, needs_conformers
 from skmix.metrics import probability_column
 from skmix.mixtures import MixtureTable, check_classes, pin_basis
 from skmix.splitters import SPLITTERS, SplitError
@@ -191,12 +192,31 @@ def run_tasks(
 ) -> list[Any]:
     """Run delayed calls through joblib, in order, and report each one that is done."""
     tasks, results = list(tasks), []
+    if conformers := known_conformers():
+        tasks = [delayed(_run_with)(conformers, task) for task in tasks]
     with reporting_stage(progress) as report:
         report(stage, 0, len(tasks))
         for result in Parallel(n_jobs, return_as="generator")(tasks):
             results.append(result)
             report(stage, len(results), len(tasks))
     return results
+
+
+def _run_with(conformers: Mapping[str, bytes], task: Any) -> Any:
+    adopt_conformers(conformers)
+    return Parallel(1)([task])[0]
+
+
+def prepare_conformers(
+    estimator: BaseEstimator, table: MixtureTable, n_jobs: int | None, progress: Progress | None
+) -> None:
+    """Find the conformers that a model needs on all workers, before its first fit does on one."""
+
+    def run(search: Callable[[str], bytes], compounds: list[str]) -> list[bytes]:
+        return run_tasks("Finding conformers", map(delayed(search), compounds), n_jobs, progress)
+
+    if any(map(needs_conformers, recipe_parts(estimator))):
+        find_conformers(table.compounds[table.has_structure], run)
 
 
 def mixture_splits(table: MixtureTable, n_splits: int, random_state: RandomState) -> Splits:

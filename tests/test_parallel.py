@@ -5,6 +5,7 @@ import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import GridSearchCV
+from sklearn.utils.parallel import delayed
 
 from skmix import (
     MIXING_RULES,
@@ -15,7 +16,8 @@ from skmix import (
     MixturesOut,
     validate,
 )
-from skmix.compounds import _descriptors, clear_cache
+from skmix._folds import run_tasks
+from skmix.compounds import _descriptors, clear_cache, find_conformers, known_conformers
 from tests.support import ALCOHOLS, blends, heavy_atoms
 
 X = blends()
@@ -62,3 +64,10 @@ def test_a_search_over_the_rules_computes_each_compounds_descriptors_once(monkey
     model = GAMLRRegressor(MixingRuleTransformer(), n_features_to_select=1)
     GridSearchCV(model, {"featurizer__rule": MIXING_RULES}, cv=MixturesOut(2)).fit(X, Y)
     assert sorted(computed) == sorted(ALCOHOLS)
+
+
+def test_workers_are_handed_the_conformers_that_are_known():
+    clear_cache()
+    (found,) = find_conformers(["CCCCO"])
+    in_workers = run_tasks("", [delayed(known_conformers)() for _ in range(2)], 2, None)
+    assert [own["CCCCO"] for own in in_workers] == [found, found]

@@ -2,11 +2,13 @@
 
 from skmix.compounds._amounts import moles_per_unit
 from skmix.compounds._cache import cached_map, clear_cache
+from skmix.compounds._conformer import adopt_conformers, find_conformers, known_conformers
 from skmix.compounds._definitions import define_descriptor
 from skmix.compounds._descriptors import (
     DESCRIPTOR_FAMILIES,
     CompoundDescriptors,
     descriptors_as_written,
+    needs_conformers,
 )
 from skmix.compounds._environments import outlines
 from skmix.compounds._fingerprints import FINGERPRINT_SIZE, TRAITS, profiles
@@ -30,6 +32,7 @@ __all__ = [
     "UNDEFINED_DESCRIPTOR",
     "CompoundDescriptors",
     "UndefinedDescriptorWarning",
+    "adopt_conformers",
     "cached_map",
     "canonical_smiles",
     "clear_cache",
@@ -38,13 +41,16 @@ __all__ = [
     "descriptors_as_written",
     "fill_in",
     "fill_values",
+    "find_conformers",
     "folded",
     "has_molar_mass",
     "has_structure",
     "id_of_name",
+    "known_conformers",
     "molecule_of",
     "moles_per_unit",
     "name_of_id",
+    "needs_conformers",
     "outlines",
     "profiles",
     "smiles_of_inchi",

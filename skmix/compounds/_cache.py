@@ -19,7 +19,7 @@ def _size(value: Any) -> int:
     return _BYTES_PER_KEY + getattr(value, "nbytes", sys.getsizeof(value))
 
 
-_cache: FIFOCache[Hashable, Any] = FIFOCache(_MAX_BYTES, getsizeof=_size)
+_cache: FIFOCache[tuple[Hashable, str], Any] = FIFOCache(_MAX_BYTES, getsizeof=_size)
 _lock = threading.Lock()
 
 
@@ -41,6 +41,12 @@ def cached_map(
             for text, value in computed.items():
                 _cache[kind, text] = value
     return [found[text] for text in smiles]  # type: ignore[misc]
+
+
+def cached_so_far(kind: Hashable) -> dict[str, Any]:
+    """Return the values of one kind that this process holds, by SMILES."""
+    with _lock:
+        return {text: _cache[own, text] for own, text in _cache if own == kind}
 
 
 def clear_cache() -> None:

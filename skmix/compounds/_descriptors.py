@@ -16,6 +16,7 @@ from skmix._utils.parameters import check_choices
 from skmix._utils.reasons import Reason, ReasonsMixin, RowReasons
 from skmix._utils.types import Array, Indices
 from skmix.compounds._cache import cached_map
+from skmix.compounds._conformer import find_conformers
 from skmix.compounds._families import FAMILIES, compute_family
 from skmix.compounds._parsing import canonical_smiles
 from skmix.compounds._undefined import describe_undefined, fill_in, fill_values
@@ -150,6 +151,12 @@ class CompoundDescriptors(ReasonsMixin, TransformerMixin, BaseEstimator):
         )
 
 
+def needs_conformers(estimator: BaseEstimator) -> bool:
+    """Tell whether an estimator is a `CompoundDescriptors` with a 3D family."""
+    families = estimator._family_names() if isinstance(estimator, CompoundDescriptors) else ()
+    return any(FAMILIES[family].needs_conformer for family in families)
+
+
 def descriptors_as_written(compounds: Sequence[str], families: Sequence[str]) -> dict[str, Array]:
     """Return each descriptor's values for SMILES that are not made canonical first.
 
@@ -166,7 +173,10 @@ def descriptors_as_written(compounds: Sequence[str], families: Sequence[str]) ->
 
 
 def _in_parallel(family: str, n_jobs: int | None, compounds: list[str]) -> Iterator[Array]:
-    if len(compounds) <= _COMPOUNDS_PER_TASK:
+    is_few, is_3d = len(compounds) <= _COMPOUNDS_PER_TASK, FAMILIES[family].needs_conformer
+    if is_3d and not is_few:  # the search is nearly all of the work, and serves every 3D family
+        find_conformers(compounds, lambda task, texts: Parallel(n_jobs)(map(delayed(task), texts)))
+    if is_3d or is_few:
         return (compute_family(family, smiles) for smiles in compounds)
     parallel = Parallel(n_jobs, batch_size=_COMPOUNDS_PER_TASK)
     return iter(parallel(delayed(compute_family)(family, smiles) for smiles in compounds))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
 
-from skmix._folds import SPLITS, Splits, names_bounds
+from skmix._folds import SPLITS, Splits, names_bounds, prepare_conformers
 from skmix._inspect import categories_of
 from skmix._utils.choices import SHUFFLES
 from skmix._utils.errors import InputError
@@ -149,6 +149,7 @@ def validate(
         _check_splits(splits, int(np.sum(~is_test)))
         splits = splits.take(is_used[~is_test])
 
+    prepare_conformers(model, table, n_jobs, progress)
     study = Study.run(model, data.take(is_used & ~is_test), splits, nested_coverage, progress)
     if study.facts.given_pure_values and not table.is_pure.all():
         done = "fitted and scored" if _rows.needs_pure_values(model) else "scored"
