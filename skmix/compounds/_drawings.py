@@ -42,7 +42,10 @@ def usual_drawing(molecule: Chem.Mol) -> Chem.Mol:
     # a drawing recurs.
     steps = [Chem.MolToSmiles(drawn)]
     while steps[-1] not in steps[:-1]:
-        drawn = usual_form(reread(with_usual_protons(drawn)))
+        moved = Chem.MolToSmiles(with_usual_protons(drawn))
+        if drawn is molecule and moved == steps[0]:
+            return molecule
+        drawn = usual_form(Chem.MolFromSmiles(moved))
         steps.append(Chem.MolToSmiles(drawn))
     return Chem.MolFromSmiles(min(steps[steps.index(steps[-1]) :]))
 

@@ -16,8 +16,9 @@ _MAX_CHARACTERS = 20 * MAX_ATOMS
 
 # RDKit keeps these spellings apart.
 _SYNONYMS = {"[HH]": "[H][H]", "[O][O]": "O=O"}
-# Several fragments, or a bracket for more than a stereocentre or a pyrrole's NH.
-_MAY_HAVE_OTHER_DRAWINGS = re.compile(r"\.|\[(?!C@+H?\]|nH\])")
+_STEREO_OR_HYDROGEN_ATOM = re.compile(r"[@/\\]|\[\d*[H#]")
+# Brackets that leave no choice of drawing: a stereocentre, a pyrrole's NH, and a nitro group.
+_SETTLED = re.compile(r"\[C@+H?\]|\[nH\]|\[N\+\]\(=O\)\[O-\]|O=\[N\+\]\(\[O-\]\)")
 _POSSIBLE_RADICAL = Chem.MolFromSmarts("[#6v{0-3},#7v{0-2},#8v{0-1},#16v{0-1},#6+]")
 # Radicals that can be kept in a bottle: nitroxides such as TEMPO, DPPH, and hindered phenoxyls.
 _STABLE_RADICAL = Chem.MolFromSmarts(
@@ -61,9 +62,7 @@ def _canonicalise(text: str) -> str:
         raise InputError(f"{text!r} is not a SMILES: it is empty")
     if not (smiles.isascii() and smiles.isprintable()) or " " in smiles:
         raise InputError(f"{text!r} is not a SMILES: it holds a space or a non-ASCII character")
-    with rdBase.BlockLogs():
-        molecule = Chem.MolFromSmiles(smiles)
-    if molecule is None:
+    if (molecule := _read(smiles)) is None:
         raise InputError(f"{text!r} is not a readable SMILES")
     if molecule.GetNumHeavyAtoms() > MAX_ATOMS:
         raise InputError(f"'{smiles[:30]}…' is too large: the limit is {MAX_ATOMS} heavy atoms")
@@ -80,7 +79,7 @@ def _canonicalise(text: str) -> str:
     if is_polymer:
         molecule = Chem.MolFromSmiles(shortest_unit(molecule))
     canonical = Chem.MolToSmiles(molecule)
-    if _MAY_HAVE_OTHER_DRAWINGS.search(canonical):
+    if "." in canonical or "[" in _SETTLED.sub("", canonical):
         with rdBase.BlockLogs():
             drawn = usual_drawing(molecule)
         if drawn is not molecule:
@@ -88,6 +87,16 @@ def _canonicalise(text: str) -> str:
     if "." in canonical and _is_several_compounds(molecule):
         raise InputError(f"{text!r} holds several molecules; give each its own slot and fraction")
     return _SYNONYMS.get(canonical, canonical)
+
+
+def _read(smiles: str) -> Chem.Mol | None:
+    with rdBase.BlockLogs():
+        if _STEREO_OR_HYDROGEN_ATOM.search(smiles):
+            return Chem.MolFromSmiles(smiles)
+        # In two steps, RDKit skips its perception of stereochemistry, a third of the work.
+        molecule = Chem.MolFromSmiles(smiles, sanitize=False)
+        is_sound = molecule is not None and not Chem.SanitizeMol(molecule, catchErrors=True)
+    return molecule if is_sound else None
 
 
 def _without_atom_maps(molecule: Chem.Mol) -> Chem.Mol:

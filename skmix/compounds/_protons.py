@@ -10,7 +10,8 @@ from skmix.compounds._editing import add_charge
 class _Site(NamedTuple):
     """A group that can hold a proton, with its textbook pKa when it does.
 
-    The values only put the groups in order. Each pattern matches the group without that proton.
+    The values only put the groups in order. Each pattern matches the group without that proton,
+    and begins with the atom that takes it.
     """
 
     pattern: Chem.Mol
@@ -18,7 +19,7 @@ class _Site(NamedTuple):
 
 
 def _sites(*groups: tuple[str, float]) -> list[_Site]:
-    return [_Site(Chem.MolFromSmarts(f"[$({smarts})]"), pka) for smarts, pka in groups]
+    return [_Site(Chem.MolFromSmarts(smarts), pka) for smarts, pka in groups]
 
 
 # An atom counts under the first group that it matches.
@@ -34,7 +35,7 @@ _ACIDS = _sites(
     ("[O-]C(=O)C([F,Cl])[F,Cl]", 1),
     ("[N-](C=O)S(=O)=O", 2),  # saccharin
     ("[O-][P,S]([O-])=O", 7),
-    ("[O-][P,S,N]=O", 2),
+    ("[O-][P,S,NX2]=O", 2),  # a nitro group is no anion
     ("[FX0-]", 3),
     ("[O-]C(=O)[O-]", 10),
     ("[O-]C=O", 4.5),
@@ -117,24 +118,31 @@ def _form_salt(molecule: Chem.RWMol) -> None:
 
 
 def _groups(molecule: Chem.Mol, sites: list[_Site]) -> list[_Group]:
-    pkas = {
+    return _ranked(molecule, _pkas(molecule, sites))
+
+
+def _pkas(molecule: Chem.Mol, sites: list[_Site]) -> dict[int, float]:
+    return {
         atom: pka
         for pattern, pka in reversed(sites)
-        for (atom,) in molecule.GetSubstructMatches(pattern)
+        for atom, *_ in molecule.GetSubstructMatches(pattern, uniquify=False)
     }
+
+
+def _ranked(molecule: Chem.Mol, pkas: dict[int, float]) -> list[_Group]:
     ranks = Chem.CanonicalRankAtoms(molecule) if pkas else []
     return [_Group(pka, ranks[atom], atom) for atom, pka in pkas.items()]
 
 
 def _acids(molecule: Chem.Mol) -> list[_Group]:
     """Find the atoms that would be one of the listed anions without their proton."""
-    acids = []
+    pkas = {}
     for (atom,) in molecule.GetSubstructMatches(_ACIDIC_HYDROGEN):
         anion = Chem.RWMol(molecule)
         _add_proton(anion, atom, -1)
-        acids += [group for group in _groups(anion, _ACIDS) if group.atom == atom]
-    ranks = Chem.CanonicalRankAtoms(molecule)
-    return [acid._replace(rank=ranks[acid.atom]) for acid in acids]
+        if (pka := _pkas(anion, _ACIDS).get(atom)) is not None:
+            pkas[atom] = pka
+    return _ranked(molecule, pkas)
 
 
 def _add_proton(molecule: Chem.RWMol, index: int, number: int) -> int:

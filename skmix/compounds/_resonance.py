@@ -20,6 +20,7 @@ _SEPARATED = Chem.MolFromSmarts("[O,S,N,C;-1]-[S,Se,P,As,$([CX3]);+1,+2]")
 _SETTLED = "$([O-][C,S,P,Cl;!$(*=[C,N])]=O),$([O-][#7+;!X2]),$([#7+][O-])"
 _MOBILE = Chem.MolFromSmarts(f"[#6,#7,#8,#16;$([-1]~*=,#,:*),$([+1;!#6]=,:*);!$([{_SETTLED}])]")
 _CUMULATED_CARBON = Chem.MolFromSmarts("[$([#6](=*)=*)]")
+_CHARGED, _AROMATIC = Chem.MolFromSmarts("[!+0]"), Chem.MolFromSmarts("a")
 _DIAZONIUM = Chem.MolFromSmarts("[N+]#N")
 
 
@@ -47,10 +48,10 @@ def usual_form(molecule: Chem.Mol) -> Chem.Mol:
 
 def _oddness(form: Chem.Mol) -> tuple[int, ...]:
     """Rank forms as chemists draw them: few charges, aromatic rings, no ketenimines."""
-    charged = [atom for atom in form.GetAtoms() if atom.GetFormalCharge()]
+    charged = [form.GetAtomWithIdx(index) for (index,) in form.GetSubstructMatches(_CHARGED)]
     return (
         len(charged),
-        -len(form.GetAromaticAtoms()),
+        -len(form.GetSubstructMatches(_AROMATIC)),
         len(form.GetSubstructMatches(_CUMULATED_CARBON)),
         sum(_HOLDERS.index(atom.GetSymbol()) for atom in charged if atom.GetSymbol() in _HOLDERS),
         len(form.GetSubstructMatches(_DIAZONIUM)),

@@ -26,6 +26,10 @@ COMPOUNDS = [
     "O=S(=O)([O-])[O-].[NH4+].[NH4+] N.N.OS(=O)(=O)O",
     "O=S(=O)([O-])O.[NH4+] N.OS(=O)(=O)O",
     "O=[N+]([O-])[O-].[NH4+] N.O[N+](=O)[O-]",
+    # A nitro group never takes the proton of a strong acid.
+    "O=[N+]([O-])c1cccc(S(=O)(=O)O)c1 OS(=O)(=O)c1cccc(N(=O)=O)c1",
+    "O=[N+]([O-])c1cc([N+](=O)[O-])c(O)c([N+](=O)[O-])c1",
+    "[Cl-].[NH3+]c1ccc([N+](=O)[O-])cc1 Nc1ccc(N(=O)=O)cc1.Cl",
     "C[NH+](C)C.O=C([O-])C(O)C(O)C(=O)O CN(C)C.OC(=O)C(O)C(O)C(=O)O",
     "[NH3+]CC(=O)O.[Cl-] NCC(=O)O.Cl [NH3+]CC(=O)[O-].Cl",
     "C[N+](C)(C)CC(=O)O.[Cl-] C[N+](C)(C)CC(=O)[O-].Cl",
