@@ -12,6 +12,8 @@ Ints = NDArray[Any]
 Floats = NDArray[np.float64]
 Texts = NDArray[np.object_]
 
+_FIRST_HASH_TABLE = 4096  # pandas would start with room for every key
+
 
 def expand(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """List the members of many ranges, each beside the number of its range.
@@ -31,7 +33,7 @@ def row_entries(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
 
 def number(keys: Ints) -> tuple[Ints, Ints]:
     """Number the distinct keys; return each key's number, and where one example of each is."""
-    ids, distinct = pd.factorize(keys)
+    ids, distinct = pd.factorize(keys, size_hint=_FIRST_HASH_TABLE)
     examples = np.empty(len(distinct), dtype=np.intp)
     examples[ids] = np.arange(len(ids))
     return ids, examples

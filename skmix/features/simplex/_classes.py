@@ -70,9 +70,11 @@ def _classify(graph: Graph, labels: Labels, levels: list[Ints]) -> Classes:
     base = labels.padding + 1
     if len(shape_examples) * base**width >= 2**63:
         raise TooManySetsError
-    codes = shapes
-    for column in atoms:
-        codes = codes * base + types[:, column]
+    codes = np.tile(shapes, (len(types), 1))
+    for own_codes, own_types in zip(codes, types, strict=True):
+        for column in atoms:
+            own_codes *= base
+            own_codes += own_types[column]
     # Only the distinct codes, which still depend on the order of the atoms, get the costly steps.
     as_found, found = number(codes.ravel())
     found_labeling, found_set = np.divmod(found, max(n_sets, 1))
@@ -85,7 +87,8 @@ def _classify(graph: Graph, labels: Labels, levels: list[Ints]) -> Classes:
     spellings = csr_array(
         (np.ones(len(owners)), (owners, spelling)), shape=(len(examples), len(spelled.text))
     )
-    return Classes(ids[as_found].reshape(codes.shape), found[examples], spellings, spelled)
+    of_set = ids.astype(np.int32)[as_found].reshape(codes.shape)
+    return Classes(of_set, found[examples], spellings, spelled)
 
 
 def _order_weights(width: int) -> np.ndarray:

@@ -1,13 +1,14 @@
 """Count the fragments of single compounds."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, combinations_with_replacement, pairwise
+from dataclasses import dataclass
+from itertools import accumulate, combinations, combinations_with_replacement, pairwise
 from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, eye_array, hstack
 
 from skmix._utils.errors import InputError
 from skmix.compounds import cached_map
@@ -39,6 +40,19 @@ class Counts(NamedTuple):
     matrix: csr_array
 
 
+@dataclass(frozen=True)
+class _Row:
+    """One compound's counts. Compounds that were counted together share their `names`."""
+
+    names: Texts
+    columns: Ints
+    counts: Floats
+
+    @property
+    def nbytes(self) -> int:
+        return 2 * self.counts.nbytes + self.columns.nbytes  # no more names than counts
+
+
 def piece_key(labeling: str, size: int, text: str) -> str:
     """Name a connected piece so that pieces sort by labeling and then by size."""
     return f"{labeling}|{size}|{text}"
@@ -58,10 +72,10 @@ def count_compounds(compounds: Sequence[str], fragments: Fragments) -> tuple[Cou
     if fragments.max_components > 2:
         _check_enumeration(compounds, fragments)
     records = cached_map(repr(fragments), compounds, lambda new: _count_new(new, fragments))
-    simplexes, simplex_counts, pieces, piece_counts = zip(*records, strict=True)
-    keys, matrix = _stack(pieces, piece_counts)
+    simplexes, pieces = zip(*records, strict=True)
+    keys, matrix = _stack(pieces)
     order = text_order(keys)
-    return _stack(simplexes, simplex_counts), Counts(keys[order], matrix[:, order].sorted_indices())
+    return _stack(simplexes), Counts(keys[order], matrix[:, order].sorted_indices())
 
 
 def join_pieces(kind: str, members: Ints, spelled: Spelled, fragments: Fragments) -> Texts:
@@ -96,11 +110,16 @@ class PieceIndex:
         return self._starts[group + np.maximum(least, 0)], self._starts[group + most + 1]
 
 
-def _stack(names: Sequence[Texts], counts: Sequence[Floats]) -> Counts:
-    columns, distinct = pd.factorize(np.concatenate(names))
-    indptr = np.cumsum([0, *map(len, names)])
-    matrix = csr_array((np.concatenate(counts), columns, indptr), (len(names), len(distinct)))
-    return Counts(distinct, matrix)
+def _stack(rows: Sequence[_Row]) -> Counts:
+    """Give the rows common columns. A name is hashed once for each batch that has it."""
+    batches = {id(row.names): row.names for row in rows}
+    starts = dict(zip(batches, accumulate(map(len, batches.values()), initial=0), strict=False))
+    places = np.concatenate([row.columns + starts[id(row.names)] for row in rows])
+    columns, examples = number(places)
+    merged, names = pd.factorize(np.concatenate(list(batches.values()))[places[examples]])
+    counts = np.concatenate([row.counts for row in rows])
+    indptr = np.cumsum([0, *(len(row.counts) for row in rows)])
+    return Counts(names, csr_array((counts, merged[columns], indptr), (len(rows), len(names))))
 
 
 def _check_enumeration(compounds: Sequence[str], fragments: Fragments) -> None:
@@ -120,16 +139,16 @@ def _check_enumeration(compounds: Sequence[str], fragments: Fragments) -> None:
         )
 
 
-def _count_new(compounds: list[str], fragments: Fragments) -> list[tuple[Any, ...]]:
+def _count_new(compounds: list[str], fragments: Fragments) -> list[tuple[_Row, _Row]]:
     # The largest go first, so that one which must be refused is met at once.
     queue = sorted(compounds, key=len, reverse=True)
-    records: dict[str, tuple[Any, ...]] = {}
+    records: dict[str, tuple[_Row, _Row]] = {}
     for batch in slices(np.array(list(map(len, queue))), _CHARACTERS_AT_ONCE):
         records.update(zip(queue[batch], _count_or_split(queue[batch], fragments), strict=True))
     return [records[smiles] for smiles in compounds]
 
 
-def _count_or_split(compounds: list[str], fragments: Fragments) -> Iterator[tuple[Any, ...]]:
+def _count_or_split(compounds: list[str], fragments: Fragments) -> Iterator[tuple[_Row, _Row]]:
     try:
         simplexes, pieces = _count(compounds, fragments)
     except TooManySetsError:
@@ -139,8 +158,7 @@ def _count_or_split(compounds: list[str], fragments: Fragments) -> Iterator[tupl
         yield from _count_or_split(compounds[:half], fragments)
         yield from _count_or_split(compounds[half:], fragments)
     else:
-        for first, second in zip(_unstack(simplexes), _unstack(pieces), strict=True):
-            yield first + second
+        yield from zip(_unstack(simplexes), _unstack(pieces), strict=True)
 
 
 def _too_large(smiles: str, fragments: Fragments) -> ValueError:
@@ -154,21 +172,17 @@ def _too_large(smiles: str, fragments: Fragments) -> ValueError:
     )
 
 
-def _unstack(counts: Counts) -> Iterator[tuple[Texts, Floats]]:
+def _unstack(counts: Counts) -> Iterator[_Row]:
     names, matrix = counts
     for start, stop in pairwise(matrix.indptr.tolist()):
-        yield names[matrix.indices[start:stop]], matrix.data[start:stop].copy()
+        yield _Row(names, matrix.indices[start:stop], matrix.data[start:stop])
 
 
 def _count(compounds: list[str], fragments: Fragments) -> tuple[Counts, Counts]:
     graph, levels, classes = classify_compounds(compounds, fragments)
     spelled = classes.spelled
 
-    owners = np.tile(graph.molecule[np.concatenate([s[:, 0] for s in levels])], len(classes.of_set))
-    by_class = csr_array(
-        (np.ones(len(owners)), (owners, classes.of_set.ravel())),
-        shape=(len(compounds), len(classes.examples)),
-    )
+    by_class = _count_classes(graph, levels, classes, len(compounds))
     counts = by_class @ classes.spellings
     n_pieces = np.array([text.count(".") + 1 for text in spelled.text], dtype=np.intp)
 
@@ -189,6 +203,19 @@ def _count(compounds: list[str], fragments: Fragments) -> tuple[Counts, Counts]:
         names = np.concatenate([names, join_pieces("S", members, spelled, fragments)])
         matrix = hstack([matrix, separate], format="csr")
     return Counts(names, matrix), pieces
+
+
+def _count_classes(
+    graph: Graph, levels: list[Ints], classes: Classes, n_compounds: int
+) -> csr_array:
+    """Count the sets of each class in each compound."""
+    owners = graph.molecule[np.concatenate([sets[:, 0] for sets in levels])]
+    order = np.argsort(owners, kind="stable")
+    found = classes.of_set.T[order].ravel()
+    starts = len(classes.of_set) * np.searchsorted(owners[order], np.arange(n_compounds + 1))
+    shape = n_compounds, len(classes.examples)
+    each = csr_array((np.ones(len(found), np.int32), found, starts.astype(np.int32)), shape)
+    return each @ eye_array(shape[1], dtype=np.int32, format="csr")  # adds up without sorting
 
 
 class _PiecePairs(NamedTuple):

@@ -1,6 +1,6 @@
 """Molecules from SMILES, and the label of each atom under each labeling."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from string import ascii_uppercase
@@ -18,6 +18,13 @@ UNDEFINED = "NA"
 _DONOR = Chem.MolFromSmarts("[#7,#8;!H0]")
 _ACCEPTOR = Chem.MolFromSmarts("[#7,#8;+0,-;!$([#7X3]a);!$([#7X3]*=[#8,#16])]")
 _EVERY_MATCH = 10**6
+# What RDKit must still work out. A canonical SMILES is sound, and states its aromatic atoms.
+_NOT_IN_THE_SMILES = (
+    Chem.SANITIZE_PROPERTIES
+    | Chem.SANITIZE_FINDRADICALS
+    | Chem.SANITIZE_SETCONJUGATION
+    | Chem.SANITIZE_SETHYBRIDIZATION
+)
 
 
 def read_molecule(smiles: str, hydrogens: bool) -> Chem.Mol:
@@ -32,9 +39,8 @@ def read_molecule(smiles: str, hydrogens: bool) -> Chem.Mol:
             "double, triple and aromatic bonds."
         )
     if has_molar_mass(smiles):
-        # In two steps, RDKit skips its perception of stereochemistry, a third of the work.
         molecule = Chem.MolFromSmiles(smiles, sanitize=False)
-        Chem.SanitizeMol(molecule)
+        Chem.SanitizeMol(molecule, _NOT_IN_THE_SMILES)
     else:
         molecule = molecule_of(smiles)
     return Chem.AddHs(molecule) if hydrogens else molecule
@@ -87,12 +93,10 @@ class Labels:
 class _Atoms:
     def __init__(self, molecules: Sequence[Chem.Mol]):
         self.molecules = molecules
-        self.elements = np.fromiter(map(Chem.Atom.GetAtomicNum, self), dtype=np.intp)
-
-    def __iter__(self) -> Iterator[Chem.Atom]:
         # Several times quicker than GetAtoms.
-        for molecule in self.molecules:
-            yield from map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))
+        each = (map(one.GetAtomWithIdx, range(one.GetNumAtoms())) for one in molecules)
+        self.atoms = list(chain.from_iterable(each))
+        self.elements = np.fromiter(map(Chem.Atom.GetAtomicNum, self.atoms), dtype=np.intp)
 
     def labels(self, labeling: str, edges: Sequence[float]) -> tuple[list[str], Ints]:
         if labeling == "none":
@@ -118,7 +122,7 @@ class _Atoms:
     def charges(self) -> Floats:
         for molecule in self.molecules:
             rdPartialCharges.ComputeGasteigerCharges(molecule)
-        return np.round([atom.GetDoubleProp("_GasteigerCharge") for atom in self], 2)
+        return np.round([atom.GetDoubleProp("_GasteigerCharge") for atom in self.atoms], 2)
 
     @cached_property
     def crippen(self) -> Floats:

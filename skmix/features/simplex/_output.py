@@ -42,6 +42,11 @@ def sparse_matrix(mixtures: Mixtures, vocabulary: Vocabulary, conditions: Floats
         if conditions.size:
             block = hstack([block, csr_array(conditions[start:stop])], format="csr")
         block = block.tocsc().tocsr()  # sorts the indices in linear time
+        if block.shape[0] == n_rows:
+            indices, indptr = (
+                a.astype(np.int32, copy=False) for a in (block.indices, block.indptr)
+            )
+            return csr_array((block.data, indices, indptr), block.shape)
         end = used + block.nnz
         if end > len(data) or stop == n_rows:
             # Resizing in place keeps the peak at one copy; stacking the blocks would take two.
