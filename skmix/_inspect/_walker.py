@@ -14,13 +14,6 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
-from sklearn.ensemble import (
-    StackingClassifier,
-    StackingRegressor,
-    VotingClassifier,
-    VotingRegressor,
-)
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing, get_tags
@@ -31,7 +24,6 @@ from skmix._utils.reasons import ReasonsMixin, RowReasons
 from skmix._utils.types import Array, Texts
 from skmix.mixtures import CompoundTable, TableSchema, is_mixture_table
 
-_Ensemble = VotingRegressor | VotingClassifier | StackingRegressor | StackingClassifier
 _FORMULAS: dict[object, str] = {np.log: "ln({})", np.log1p: "ln(1 + {})"}
 # These map onto all numbers, so that any interval on their scale can be mapped back.
 _LOGARITHMS = (np.log, np.log1p, np.log2, np.log10)
@@ -67,6 +59,33 @@ class _Search(Protocol):
     cv_results_: dict[str, Any]
 
 
+# The next three are known by their attributes, as importing their packages slows every command.
+@runtime_checkable
+class _TransformsTarget(Protocol):
+    """A fitted TransformedTargetRegressor."""
+
+    func: Callable[[Array], Array] | None
+    transformer: Any
+    transformer_: Any
+    regressor_: BaseEstimator
+
+
+@runtime_checkable
+class _Ensemble(Protocol):
+    """A fitted voting or stacking ensemble."""
+
+    estimators_: list[BaseEstimator]
+    named_estimators_: dict[str, Any]
+
+
+@runtime_checkable
+class _TransformsColumns(Protocol):
+    """A fitted ColumnTransformer."""
+
+    transformers_: list[tuple[str, Any, Any]]
+    output_indices_: dict[str, slice]
+
+
 @runtime_checkable
 class _ReadsMixtures(Protocol):
     schema_: TableSchema
@@ -86,6 +105,7 @@ class _SelectsFeatures(Protocol):
 def describe(fitted: BaseEstimator) -> ModelFacts:
     """Return the facts of a fitted model, through any wrappers.
 
+    >>> from sklearn.compose import TransformedTargetRegressor
     >>> from sklearn.linear_model import Ridge
     >>> model = TransformedTargetRegressor(Ridge(), func=np.log, inverse_func=np.exp)
     >>> facts = describe(model.fit([[0], [1]], [1, 2]))
@@ -96,6 +116,8 @@ def describe(fitted: BaseEstimator) -> ModelFacts:
         return fitted.model_facts()
     if isinstance(fitted, _Search):
         return _describe_search(fitted)
+    if isinstance(fitted, _TransformsTarget):
+        return _describe_transformed(fitted)
     is_given = any(describe(part.estimator).given_pure_values for part in _parts(fitted))
     return ModelFacts.of(fitted, given_pure_values=is_given)
 
@@ -123,8 +145,7 @@ def _describe_search(fitted: _Search) -> ModelFacts:
     return replace(facts, inputs=inputs, is_linear=False, predict_with_std=None, scale=None)
 
 
-@describe.register
-def _describe_transformed(fitted: TransformedTargetRegressor) -> ModelFacts:
+def _describe_transformed(fitted: _TransformsTarget) -> ModelFacts:
     inner = describe(fitted.regressor_)
     if fitted.func is None and fitted.transformer is None:
         return inner
@@ -198,6 +219,12 @@ def _parts(fitted: BaseEstimator) -> list[_Part]:
     """List the estimators among the fitted attributes that the class annotates."""
     if isinstance(fitted, _Search):
         return [_Part(fitted.best_estimator_)]
+    if isinstance(fitted, _TransformsTarget):
+        return [_Part(fitted.regressor_)]
+    if isinstance(fitted, _Ensemble):
+        return list(map(_Part, fitted.estimators_))
+    if isinstance(fitted, _TransformsColumns):
+        return _column_parts(fitted)
     names = [name for owner in type(fitted).__mro__ for name in get_annotations(owner)]
     state = (vars(fitted).get(name) for name in dict.fromkeys(names) if name.endswith("_"))
     return [_Part(value) for value in state if isinstance(value, BaseEstimator)]
@@ -205,8 +232,6 @@ def _parts(fitted: BaseEstimator) -> list[_Part]:
 
 _parts.register(FrozenEstimator, lambda fitted: [_Part(fitted.estimator)])
 _parts.register(Pipeline, lambda fitted: list(map(_Part, _steps(fitted))))
-_parts.register(TransformedTargetRegressor, lambda fitted: [_Part(fitted.regressor_)])
-_parts.register(_Ensemble, lambda fitted: list(map(_Part, fitted.estimators_)))
 
 
 @_parts.register
@@ -214,8 +239,7 @@ def _union_parts(fitted: FeatureUnion) -> list[_Part]:
     return [_Part(part) for _, part in fitted.transformer_list if not isinstance(part, str)]
 
 
-@_parts.register
-def _column_parts(fitted: ColumnTransformer) -> list[_Part]:
+def _column_parts(fitted: _TransformsColumns) -> list[_Part]:
     used = {name for name, output in fitted.output_indices_.items() if output.stop > output.start}
     return [_Part(part, columns) for name, part, columns in fitted.transformers_ if name in used]
 

@@ -18,6 +18,11 @@ TITLES: dict[Compilation, str] = {
     "nfpa": "NFPA 497 (2008)",
     "wikidata": "Wikidata",
 }
+_FILES: dict[Compilation, str] = {
+    "iec": "IS IEC 60079-20-1 2010.tsv",
+    "nfpa": "NFPA 497 2008.tsv",
+    "wikidata": "wikidata_properties.tsv",
+}
 DATA = Path(__file__).parent / "data"
 _COLUMNS = ["T_flash", "T_autoignition", "LFL", "UFL"]
 _STEREO_MARKS = frozenset("@/\\")
@@ -86,14 +91,16 @@ def _stereoisomers() -> dict[str, list[tuple[str, str]]]:
 
 @functools.cache
 def _table(source: Compilation) -> pd.DataFrame:
-    from chemicals import identifiers, miscdata, safety
+    from chemicals.data_reader import data_source
+    from chemicals.identifiers import int_to_CAS
 
+    # By file, since `safety.IEC_2010_data` would load nine other tables too.
+    table = data_source(_FILES[source])
     if source == "wikidata":
-        table = miscdata.wikidata_data[_COLUMNS].dropna(how="all").astype(float)
-        table = table.rename(index=identifiers.int_to_CAS)
+        table = table[_COLUMNS].dropna(how="all").astype(float)
+        table = table.rename(index=int_to_CAS)
         table.insert(0, "name", "")
     else:
-        table = safety.IEC_2010_data if source == "iec" else safety.NFPA_2008_data
         names = table.iloc[:, 0].str.split(";").str[0].str.replace(_FOOTNOTE, "", regex=True)
         table = table[_COLUMNS].copy()
         table.insert(0, "name", names.str.strip())
