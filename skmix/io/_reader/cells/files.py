@@ -50,8 +50,6 @@ def _read_bytes(source: Any) -> bytes:
 
 
 def _decode(data: bytes, request: Request) -> str:
-    from ftfy import guess_bytes
-
     named = request.options.encoding
     refusal = InputError(
         f"This is not a workbook, a Parquet file or text in {named or 'a usual encoding'}. Save it "
@@ -60,10 +58,14 @@ def _decode(data: bytes, request: Request) -> str:
         ").",
     )
     try:
-        known = named or (data.isascii() and "utf-8")  # guessing is a sixth of a large file's time
-        text, encoding = (data.decode(known), known) if known else guess_bytes(data)
-        if not (known or encoding.startswith("utf")) and request.training.encoding:
-            text = data.decode(request.training.encoding)
+        if named or data.isascii():
+            text = data.decode(named or "ascii")
+        else:
+            from ftfy import guess_bytes
+
+            text, encoding = guess_bytes(data)
+            if request.training.encoding and not encoding.startswith("utf"):
+                text = data.decode(request.training.encoding)
     except (UnicodeError, LookupError):
         raise refusal from None
     if "\0" in text:
@@ -72,9 +74,14 @@ def _decode(data: bytes, request: Request) -> str:
 
 
 def _find_separator(text: str) -> str:
-    from clevercsv import Detector
+    sample = text[:_SAMPLE_CHARACTERS]
+    found = [mark for mark in ",;\t|" if mark in sample]
+    if len(found) == 1 and found[0] in sample.splitlines()[0]:
+        return found[0]
 
-    dialect = Detector().detect(text[:_SAMPLE_CHARACTERS], delimiters=list(",;\t|"))
+    from clevercsv import Detector  # its import takes longer than reading most files
+
+    dialect = Detector().detect(sample, delimiters=list(",;\t|"))
     if dialect is None:
         raise InputError("The separator is not clear. Name it (", Option("separator"), ").")
     return dialect.delimiter or ","
@@ -99,11 +106,10 @@ def _from_text(text: str, separator: str | None) -> Grid:
             header=None,
             names=range(width),
             index_col=False,
-            dtype=object,
+            dtype="string[pyarrow]",
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-            low_memory=False,
         )
     except (pd.errors.ParserError, csv.Error) as error:
         raise InputError(
@@ -115,12 +121,11 @@ def _from_text(text: str, separator: str | None) -> Grid:
 
 def _extent(data: bytes, separator: str) -> tuple[int, int]:
     """Count the lines, and the fields of the longest."""
-    codes = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero(codes == ord("\n" if b"\n" in data else "\r"))
-    check_size(len(ends), 1)
-    separators = np.flatnonzero(codes == separator.encode()[-1])
-    counts = np.diff(np.searchsorted(separators, ends), prepend=0, append=len(separators))
-    return len(ends), 1 + int(counts.max())
+    end, mark = b"\n" if b"\n" in data else b"\r", separator.encode()[-1:]
+    check_size(data.count(end), 1)
+    skeleton = data.translate(None, bytes(set(range(256)) - {*end, *mark}))
+    ends = np.flatnonzero(np.frombuffer(skeleton, np.uint8) == ord(end))
+    return len(ends), int(np.diff(ends, prepend=-1, append=len(skeleton)).max())
 
 
 def _from_frame(frame: Any, first_row: int) -> Grid:

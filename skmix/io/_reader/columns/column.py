@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from skmix._utils.types import Array, Indices, Mask, Texts
@@ -23,9 +25,10 @@ BOUNDS = {
     **dict.fromkeys(["<=", "<", "≤", "⩽", "＜", "less than"], -1),
 }
 
-_SAMPLE = 1000
+_SAMPLE, _LONG = 1000, 20_000
 _PADDING = " \t\r\n\u00a0\u2009\u202f\u200b\u3000\ufeff"
 _PLAIN = r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
+_DECIMAL = r"-?[0-9]*[.,][0-9]+"
 _TWO_READINGS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _UNCERTAINTY = r"(?:(?:±|\+/-)\s*[\d.,]+|(?<=\d)\(\d\d?\))?"
 _DRESSED = re.compile(rf"'?({'|'.join(BOUNDS)})?\s*(.*?)\s*{_UNCERTAINTY}\s*(%?)", re.DOTALL)
@@ -55,7 +58,7 @@ class Numbers(NamedTuple):
 class _Parsed(NamedTuple):
     """Each distinct cell's number, with any lone point or comma taken as the decimal mark."""
 
-    digits: pd.Series
+    digits: pa.Array
     numbers: Numbers
     has_comma: Mask
 
@@ -79,13 +82,13 @@ class Column:
     @cached_property
     def texts(self) -> Texts:
         """The distinct cells as text without padding. The last is always the blank."""
-        return self._strings.to_numpy(object)
+        return self._strings.to_numpy(zero_copy_only=False)
 
     def equals(self, text: str) -> Mask:
-        return (self._strings == text).to_numpy(bool)[self.codes]
+        return _mask(pc.equal(self._strings, text))[self.codes]
 
     def has_any(self, words: Collection[str]) -> bool:
-        return bool(self._strings.str.lower().isin(words).any())
+        return bool(self._among(words).any())
 
     def text_on(self, rows: Mask | Indices) -> Texts:
         is_empty = not (rows.any() if rows.dtype == bool else len(rows))  # the usual case of faults
@@ -106,13 +109,16 @@ class Column:
         """Whether numbers are at least half of the distinct cells that say anything."""
         if self.is_numeric_dtype:
             return not self.is_blank.all()
-        return 2 * sum(map(looks_numeric, self.sample)) >= len(self.sample) > 0
+        sample = self._sample
+        with_digit = sample.filter(pc.match_substring_regex(sample, r"^[^A-Za-z]*\d"))
+        is_plain = _matches(with_digit, _PLAIN)
+        others = map(looks_numeric, with_digit.filter(~is_plain).to_pylist())
+        return bool(2 * (is_plain.sum() + sum(others)) >= len(sample) > 0)
 
     @cached_property
     def sample(self) -> list[str]:
         """The first of the distinct cells that say anything."""
-        first = (str(cell).strip(_PADDING) for cell in self._distinct[1][:_SAMPLE])
-        return [text for text in first if text.lower() not in NO_VALUE]
+        return self._sample.to_numpy(zero_copy_only=False).tolist()
 
     @property
     def constant(self) -> str | None:
@@ -131,7 +137,7 @@ class Column:
         if not rows.any():
             return rows
         matches, codes = np.zeros(len(self._strings), dtype=bool), pd.unique(self.codes[rows])
-        matches[codes] = [bool(test(text)) for text in self._strings.iloc[codes].tolist()]
+        matches[codes] = [bool(test(text)) for text in self._strings.take(codes).to_pylist()]
         return rows & matches[self.codes]
 
     def is_one_of(self, words: Collection[str], rows: Mask) -> Mask:
@@ -140,13 +146,13 @@ class Column:
     @cached_property
     def is_filled(self) -> Mask:
         """The rows that say more than a blank, a dash or "n/a"."""
-        return ~self._strings.str.lower().isin(NO_VALUE).to_numpy(bool)[self.codes]
+        return ~self._among(NO_VALUE)[self.codes]
 
     @property
     def has_decimal_comma(self) -> bool:
         if self.is_numeric_dtype or not self.holds_numbers:
             return False
-        return bool(self._strings.str.contains(",", regex=False).any())
+        return bool(_mask(pc.match_substring(self._strings, ",")).any())
 
     def decimal_marks(self) -> tuple[int, int]:
         """Count the distinct cells whose point, and whose comma, can only be a decimal mark."""
@@ -154,7 +160,7 @@ class Column:
             return 0, 0
         digits, numbers, has_comma = self._parsed
         is_clear = ~np.isnan(numbers.values) & ~numbers.is_ambiguous & self._is_text
-        has_point = digits.str.contains(".", regex=False).to_numpy(bool)
+        has_point = _mask(pc.match_substring(digits, "."))
         return int((is_clear & has_point).sum()), int((is_clear & has_comma).sum())
 
     def numbers(self, decimal: Callable[[], str], *, is_declared: bool) -> Numbers:
@@ -177,9 +183,11 @@ class Column:
     def typed_digits(self, rows: Mask) -> tuple[Array, Array]:
         """Return the number of decimals, and of significant digits, that `rows` were typed with."""
         codes, distinct = pd.factorize(self.codes[rows])
-        digits = self._parsed.digits.iloc[distinct].str.lower().str.replace(",", ".")
+        digits = [
+            t.lower().replace(",", ".") for t in self._parsed.digits.take(distinct).to_pylist()
+        ]
         counts = np.zeros((2, len(digits)))
-        for k, text in enumerate(digits.tolist()):
+        for k, text in enumerate(digits):
             if re.fullmatch(_PLAIN, text):
                 is_typed = self._is_text[distinct[k]]
                 mantissa, _, power = (text if is_typed else text.removesuffix(".0")).partition("e")
@@ -194,6 +202,7 @@ class Column:
         formulas = {
             code: cell.address
             for code in pd.unique(self.codes[rows])
+            if not self._is_text[code]
             if isinstance(cell := self._distinct[1][code], UnsavedFormula)
         }
         unsaved = rows & np.isin(self.codes, list(formulas))
@@ -211,8 +220,14 @@ class Column:
             *faults_where(rows & self.is_blank, self, "the cell is empty"),
         ]
 
+    def _among(self, words: Collection[str]) -> Mask:
+        return _mask(pc.is_in(pc.utf8_lower(self._strings), pa.array(list(words))))
+
     @cached_property
-    def _distinct(self) -> tuple[Indices, Texts]:
+    def _distinct(self) -> tuple[Indices, Texts | pa.Array]:
+        """Text stays in Arrow's memory: a million Python strings are slow to make and to hash."""
+        if isinstance(self.cells.array, pd.arrays.ArrowStringArray):
+            return _encoded(self.cells.array.__arrow_array__().cast(pa.large_string()))
         try:
             codes, cells = pd.factorize(self.cells)
         except TypeError:  # lists in the cells of a frame
@@ -222,34 +237,62 @@ class Column:
     @cached_property
     def _is_text(self) -> Mask:
         cells = self._distinct[1]
-        if pd.api.types.infer_dtype(cells) == "string":
+        if isinstance(cells, pa.Array):
             return np.ones(len(cells), dtype=bool)
         return np.array([isinstance(cell, str) for cell in cells])
 
     @cached_property
-    def _strings(self) -> pd.Series:
-        cells = self._distinct[1] if self._is_text.all() else list(map(str, self._distinct[1]))
-        return pd.Series(cells, dtype="string[pyarrow]").str.strip(_PADDING)
+    def _strings(self) -> pa.Array:
+        return _trimmed(self._distinct[1])
+
+    @cached_property
+    def _sample(self) -> pa.Array:
+        first = _trimmed(self._distinct[1][:_SAMPLE])
+        return first.filter(pc.invert(pc.is_in(pc.utf8_lower(first), pa.array(NO_VALUE))))
 
     @cached_property
     def _parsed(self) -> _Parsed:
-        digits = self._strings.copy()
+        digits = self._strings
         bounds, percent = np.zeros(len(digits), np.int8), np.zeros(len(digits), dtype=bool)
-        is_plain = digits.str.fullmatch(_PLAIN).to_numpy(bool, copy=True)
+        is_plain = _matches(digits, _PLAIN)
         if len(dressed := np.flatnonzero(~is_plain)) > 1:  # the last is the blank
-            bare, bounds[dressed], percent[dressed] = zip(
-                *map(_undressed, digits.iloc[dressed]), strict=True
+            texts, bounds[dressed], percent[dressed] = zip(
+                *map(_undressed, digits.take(dressed).to_pylist()), strict=True
             )
-            digits.iloc[dressed] = list(bare)
-            is_plain[dressed] = digits.iloc[dressed].str.fullmatch(_PLAIN).to_numpy(bool)
+            digits = pc.replace_with_mask(digits, ~is_plain, bare := pa.array(texts, digits.type))
+            is_plain[dressed] = _matches(bare, _PLAIN)
+        has_comma = _mask(pc.match_substring(digits, ","))
+        plain = digits.filter(is_plain)
+        plain = pc.replace_substring(plain, ",", ".") if has_comma.any() else plain
         values = np.full(len(digits), np.nan)
-        plain = digits[is_plain].str.replace(",", ".").astype("float64[pyarrow]")
-        values[is_plain] = plain.to_numpy(np.float64)
+        values[is_plain] = plain.cast(pa.float64()).to_numpy()
         values[np.isinf(values)] = np.nan
-        twofold = digits.str.fullmatch(_TWO_READINGS).to_numpy(bool) & self._is_text
-        has_comma = digits.str.contains(",", regex=False).to_numpy(bool)
+        twofold = _matches(digits, _TWO_READINGS) & self._is_text
         bounds[np.isnan(values)] = 0
         return _Parsed(digits, Numbers(values, bounds, percent, twofold), has_comma)
+
+
+def _encoded(cells: pa.ChunkedArray) -> tuple[Indices, pa.Array]:
+    """A long column of measurements has too few repeats to be worth the search for them."""
+    blank = pa.array([""], pa.large_string())
+    if len(cells) > _LONG and _matches(cells[:_SAMPLE].unique(), _DECIMAL).sum() > 0.9 * _SAMPLE:
+        return np.arange(len(cells)), pa.concat_arrays([*cells.fill_null("").chunks, blank])
+    encoded = cells.combine_chunks().dictionary_encode()
+    codes = encoded.indices.fill_null(len(encoded.dictionary)).to_numpy().astype(np.intp)
+    return codes, pa.concat_arrays([encoded.dictionary, blank])
+
+
+def _trimmed(cells: Texts | pa.Array) -> pa.Array:
+    texts = cells if isinstance(cells, pa.Array) else pa.array(map(str, cells), pa.large_string())
+    return pc.utf8_trim(texts, _PADDING)
+
+
+def _matches(texts: pa.Array, pattern: str) -> Mask:
+    return _mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def _mask(marks: pa.Array) -> Mask:
+    return marks.to_numpy(zero_copy_only=False)
 
 
 def looks_numeric(text: str) -> bool:

@@ -28,6 +28,7 @@ from skmix.io._reader.headers.words import (
 from skmix.io._reader.request import Request
 
 _KNOWN_HEADER_WEIGHT = 3
+_WORD = re.compile(r"[^\W\deE_]|^\s*[eE]")
 # A comma after a locant, as in 1,4-dioxane or N,N-dimethylformamide, is part of a name.
 _BETWEEN_NAMES = re.compile(r"\s+\+\s+|\s*[;/]\s*|(?<=[^\W\d]{2})\s*[,+]\s*")
 # A leading zero shows a ratio that a spreadsheet took for a time of day.
@@ -215,8 +216,7 @@ def _best_header(grid: Grid, request: Request) -> tuple[int, int]:
     best, is_known = (-1, 0, 0), cache(partial(is_known_header, named=named))
     head = grid.cells.head(HEADER_SEARCH_ROWS)
     for row, cells in zip(head.index, head.to_numpy(), strict=True):
-        texts = [_text(cell) for cell in cells if isinstance(cell, str)]
-        words = [text for text in texts if re.search(r"[^\W\deE_]|^[eE]", text)]
+        words = [_text(cell) for cell in cells if isinstance(cell, str) and _WORD.search(cell)]
         if len(words) * (1 + _KNOWN_HEADER_WEIGHT) <= best[0]:
             continue
         known = sum(map(is_known, set(words)))
@@ -224,6 +224,8 @@ def _best_header(grid: Grid, request: Request) -> tuple[int, int]:
         is_data = known > 0 and any(looks_numeric(_text(cell)) for cell in cells)
         score = len(words) + (1 if is_data else _KNOWN_HEADER_WEIGHT) * known
         best = max(best, (score, -row, known))
+        if known == len(cells) and not is_data:
+            break
     return best[2], -int(best[1])
 
 
