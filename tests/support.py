@@ -9,7 +9,15 @@ import pandas as pd
 import pytest
 from hypothesis import strategies as st
 from rdkit import Chem
-from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin, clone, is_regressor
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    RegressorMixin,
+    TransformerMixin,
+    clone,
+    is_classifier,
+    is_regressor,
+)
 from sklearn.utils import estimator_checks
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -103,6 +111,22 @@ class RegressorAdapter(RegressorMixin, _Adapter):
         return tags
 
 
+class ClassifierAdapter(ClassifierMixin, _Adapter):
+    def fit(self, X, y):
+        X, y = validate_data(self, X, y)
+        self.estimator_ = clone(self.estimator).fit(self.convert(X), y)
+        self.classes_ = self.estimator_.classes_
+        return self
+
+    def predict(self, X):
+        inputs = self._inputs(X)
+        return self.estimator_.predict(inputs)
+
+    def predict_proba(self, X):
+        inputs = self._inputs(X)
+        return self.estimator_.predict_proba(inputs)
+
+
 class TransformerAdapter(TransformerMixin, _Adapter):
     def fit(self, X, y=None):
         self.estimator_ = clone(self.estimator).fit(self.convert(validate_data(self, X)), y)
@@ -128,6 +152,7 @@ def run_mixture_checks(estimator, convert=numbers_to_mixtures, expected_failed_c
     ):
         check(name, estimator)
     adapter = RegressorAdapter if is_regressor(estimator) else TransformerAdapter
+    adapter = ClassifierAdapter if is_classifier(estimator) else adapter
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", estimator_checks.SkipTestWarning)
         results = estimator_checks.check_estimator(

@@ -1,4 +1,4 @@
-"""What every regressor owes its users, on real tables, and how well the default must do."""
+"""What every estimator owes its users, on real tables, and how well the default must do."""
 
 import pandas as pd
 import pytest
@@ -9,6 +9,7 @@ from sklearn.metrics import r2_score
 import skmix
 from skmix.datasets import load_flash_point
 from skmix.models import lift_pure_values
+from tests.support import run_mixture_checks
 
 X, Y = load_flash_point(return_X_y=True)
 IS_TEST = (X.index % 4 == 1) & X["smiles_2"].notna()
@@ -48,6 +49,11 @@ def check_contract(regressor):
 @pytest.mark.parametrize("regressor", REGRESSORS, ids=lambda model: type(model).__name__)
 def test_a_regressor_keeps_the_contract(regressor):
     check_contract(regressor)
+
+
+@pytest.mark.filterwarnings("ignore:Too few rows")
+def test_the_classifier_passes_the_checks_of_scikit_learn():
+    run_mixture_checks(skmix.MixtureClassifier())
 
 
 def test_a_regressor_that_predicts_zeros_breaks_the_contract():

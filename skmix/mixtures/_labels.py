@@ -35,7 +35,7 @@ def named_labels(y: TargetLike | None, X: object, n_rows: int) -> pd.Series:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple):  # NumPy would turn a gap among texts into the text "nan"
         y = np.array(y, dtype=object)
-    cells = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    cells = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(np.asarray(y), warn=True))
     if len(cells) != n_rows:
         raise InputError(f"X has {n_rows:,} rows, but y has {len(cells):,} values.")
     name, values = Target.of(y).name, cells.to_numpy()

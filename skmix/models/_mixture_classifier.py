@@ -8,16 +8,17 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
+from skmix._folds import take_rows
 from skmix._inspect import ModelFacts
 from skmix._utils.errors import InputError
 from skmix._utils.quiet import warn
 from skmix._utils.reasons import ReasonsMixin, RowReasons
-from skmix._utils.types import Array
+from skmix._utils.types import Array, TargetLike
+from skmix.compounds import has_structure
 from skmix.features import CompoundFeatures, Descriptors
 from skmix.mixtures import (
     ALL_TABLE_FEATURES,
     MixturesLike,
-    MixtureTable,
     Target,
     check_classes,
     fit_table,
@@ -27,6 +28,7 @@ from skmix.mixtures import (
     set_mixture_tags,
 )
 from skmix.models import gaussian_process as gp
+from skmix.models._mixture_regressor import UNKNOWN_INGREDIENT
 
 _MAX_CLASSES = 20  # each takes a process of its own
 _LEAST_ROWS = 2  # one row cannot tell its class from a slip
@@ -36,14 +38,15 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
     """Learn the class of a mixture, such as stable or not, with calibrated probabilities.
 
     A Gaussian process learns each class against the rest from structures or trade names, fractions
-    and conditions. It needs no tuning, and the fit is deterministic.
+    and conditions. Its probabilities are calibrated on left-out rows, and for a row with a new
+    compound on left-out compounds. It needs no tuning, and the fit is deterministic.
 
     Parameters
     ----------
     descriptors : None, "default", transformer, DataFrame or list of these
-        What is known of the compounds beyond their structures, which are always used. None is
-        RDKit's 2D descriptors. A DataFrame, indexed by SMILES or by name, carries measured
-        properties.
+        What is known of the compounds beyond their structures, which are always used. A DataFrame,
+        indexed by SMILES or by name, carries measured properties. ``"default"`` adds RDKit's 2D
+        descriptors.
     conditions : str or sequence of str, default=None
         Columns of X to use besides those that start with ``temperature`` or ``pressure``. A column
         of text is a category.
@@ -52,8 +55,8 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
-    training_ : MixtureTable
-        The training mixtures.
+    schema_ : TableSchema
+        The compounds, conditions and categories of training.
 
     See Also
     --------
@@ -77,9 +80,8 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
 
     classes_: NDArray[Any]
     target_: Target
-    training_: MixtureTable
     features_: CompoundFeatures | None
-    predictors_: list[gp.Predictor]
+    predictor_: gp.ClassPredictor
 
     def __init__(
         self, *, descriptors: Descriptors = None, conditions: str | Sequence[str] | None = None
@@ -87,7 +89,7 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
         self.descriptors = descriptors
         self.conditions = conditions
 
-    def fit(self, X: MixturesLike, y: ArrayLike) -> Self:
+    def fit(self, X: MixturesLike, y: ArrayLike, sample_weight: TargetLike | None = None) -> Self:
         """Fit on a table of mixtures and their classes.
 
         Parameters
@@ -96,6 +98,8 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
             The mixture table.
         y : array-like of shape (n_rows,)
             Text, booleans or whole numbers. A class with fewer than 5 rows gives a warning.
+        sample_weight : array-like of shape (n_rows,), default=None
+            How much each row counts. Only the ratios matter. A row with the weight 0 is left out.
 
         Returns
         -------
@@ -104,6 +108,10 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
         """
         table = fit_table(self, X)
         labels = named_labels(y, X, len(table))
+        weights = gp.check_weights(sample_weight, labels)
+        if not weights.all():
+            rows = np.flatnonzero(weights)
+            return self.fit(take_rows(X, rows), labels.iloc[rows], weights[rows])
         classes, codes = np.unique(labels.to_numpy(), return_inverse=True)
         if len(classes) > _MAX_CLASSES:
             raise InputError(
@@ -113,13 +121,11 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
         check_classes(labels, _LEAST_ROWS)
         if message := rare_classes(labels):
             warn(message, stacklevel=2)
-        self.classes_, self.target_, self.training_ = classes, Target.of(labels), table
-        self.features_ = gp.fit_features(self.descriptors, table.compounds)
+        self.classes_, self.target_, self.features_ = classes, Target.of(labels), None
+        if self.descriptors is not None:
+            self.features_ = gp.fit_features(self.descriptors, table.compounds)
         described = gp.describe_compounds(self.features_, table.compounds)
-        self.predictors_ = [
-            gp.fit_predictor(gp.Measured.exact(table, 1.0 * (codes == k)), described, None)[0]
-            for k in range(len(classes) == 2, len(classes))
-        ]
+        self.predictor_ = gp.ClassPredictor.fit(table, described, codes, weights)
         return self
 
     def predict_proba(self, X: MixturesLike) -> Array:
@@ -136,15 +142,9 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
             In the order of `classes_`. Each row adds up to 1.
         """
         table = fitted_table(self, X)
-        new = self.predictors_[0].new_among(table.compounds)
+        new = self.predictor_.new_among(table.compounds)
         described = gp.describe_compounds(self.features_, new) if len(new) else None
-        shares = [
-            own.predict(table, described, None, with_std=False)[0] for own in self.predictors_
-        ]
-        chances = np.clip(shares, 1e-3, 1 - 1e-3).T
-        if len(self.classes_) == 2:
-            chances = np.hstack([1 - chances, chances])
-        return chances / chances.sum(axis=1, keepdims=True)
+        return self.predictor_.probabilities(table, described)
 
     def predict(self, X: MixturesLike) -> NDArray[Any]:
         """Give the likeliest class of each row.
@@ -163,15 +163,41 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
         return self.classes_[likeliest]
 
     def row_reasons(self, X: MixturesLike) -> RowReasons:
-        """Find the rows with an unseen category, or with a new compound that is ill described."""
+        """Find the rows with an unseen category, or with a new compound that is ill described.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like
+            The mixture table.
+
+        Returns
+        -------
+        RowReasons
+            Why each of these rows is not to be trusted.
+        """
         table = fitted_table(self, X)
-        return self.schema_.reasons(table)
+        new, encoder = self.predictor_.new_among(table.compounds), self.predictor_.encoder
+        notes = gp.undefined_descriptors(self.features_, new)
+        tables = self.features_.tables if self.features_ else []
+        is_listed = sum((own.has(new) for own in tables), np.zeros(len(new))) > 0
+        compares_structures = any(name.startswith("trait:") for name in encoder.features)
+        for key in new[~(is_listed & bool(encoder.features))]:
+            if not (compares_structures and has_structure(key)):
+                notes[key] = UNKNOWN_INGREDIENT(key)
+        return self.schema_.reasons(table) + table.reasons_of(notes)
 
     def model_facts(self) -> ModelFacts:
-        """Describe the fitted model, for the domain and the report."""
+        """Describe the fitted model, for the domain and the report.
+
+        Returns
+        -------
+        ModelFacts
+            Its name, and how it works.
+        """
         summary = (
             "A Gaussian process learns each class against the rest, from the recipe, the "
-            "conditions and the structures of the compounds."
+            "conditions and the structures of the compounds. Its probabilities are calibrated on "
+            "rows and compounds that are left out of its own training rows."
         )
         return ModelFacts.of(
             self, name="Gaussian process classifier", summary=summary, predicts_likeliest=True

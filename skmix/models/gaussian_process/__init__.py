@@ -1,9 +1,10 @@
-"""The Gaussian process behind `MixtureRegressor`. Its parts are private.
+"""The Gaussian processes behind `MixtureRegressor` and `MixtureClassifier`.
 
 On a warped scale, a blend's value is a weighted mean of exponentials of its components' values,
 plus interactions. `docs/default-model.md` has the equations, and `_terms.py` the list of terms.
 """
 
+from skmix.models.gaussian_process._class_predictor import ClassPredictor
 from skmix.models.gaussian_process._descriptors import (
     Described,
     describe_compounds,
@@ -26,6 +27,7 @@ from skmix.models.gaussian_process._starting_points import (
 )
 
 __all__ = [
+    "ClassPredictor",
     "Described",
     "Measured",
     "Predictor",

@@ -1,0 +1,179 @@
+"""One class against the rest: a Gaussian process with a probit likelihood.
+
+P(class | u) = Φ(f(u)), where f has a constant plus a Matérn 3/2 covariance. Expectation propagation
+replaces each label by a site: a measurement of f with Gaussian noise (Rasmussen and Williams 2006,
+section 3.6). All sites are updated at once, between Newton steps in the log hyperparameters.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg import blas, cho_solve, lapack
+from scipy.special import erfcx
+
+from skmix._utils.records import Record
+from skmix._utils.types import Array, Indices
+from skmix.models.gaussian_process._algebra import factorise, matern, matern_distances
+from skmix.models.gaussian_process._hyperparameters import (
+    Derivative,
+    Gradient,
+    JointPrior,
+    Prior,
+    Solution,
+)
+from skmix.models.gaussian_process._steps import NewtonSteps
+
+# The number of rounds is fixed, so the result is a smooth function of the data.
+_LEARNING_ROUNDS, _SETTLING_ROUNDS = 14, 7
+_DAMPING = 0.6  # the share of each update of the sites that is taken
+_LEAST_PRECISION = 1e-4
+_MAX_SCORE = 25.0  # beyond it the tail formulas lose their digits
+_JITTER = 1e-11
+_OFFSET_PRIOR, _VARIANCE_PRIOR = Prior(1.0, 1.0), Prior(4.0, 1.5)
+_LENGTH_SPREAD = 1.0
+_ROWS_PER_PIECE = 512
+
+
+class Labelled(NamedTuple):
+    """Encoded rows, +1 for those of the class and else -1, and their weights."""
+
+    inputs: Array
+    signs: Array
+    weights: Array
+
+
+class ProbitKernel(Record, frozen=True):
+    """``offset + variance · Matérn(distance)``, with one of `lengths` for each input."""
+
+    offset: float
+    variance: float
+    lengths: Array
+
+    def matrix(self, a: Array, b: Array) -> Array:
+        result = matern(matern_distances(a / self.lengths, b / self.lengths))
+        result *= self.variance
+        result += self.offset
+        return result
+
+
+class Expert(Record, frozen=True):
+    """The process given some training `rows`, whose sites have the variances `noise`."""
+
+    rows: Indices
+    alpha: Array
+    noise: Array
+
+    def scores(self, kernel: ProbitKernel, training: Array, inputs: Array) -> Array:
+        """Return the probit of each row's probability. `training` are the expert's own inputs."""
+        factor = factorise(kernel.matrix(training, training), self.noise, _JITTER)
+        whitener, scores = lapack.dtrtri(factor, lower=True)[0], np.empty(len(inputs))
+        for start in range(0, len(inputs), _ROWS_PER_PIECE):
+            piece = slice(start, start + _ROWS_PER_PIECE)
+            cross = kernel.matrix(inputs[piece], training)
+            means = cross @ self.alpha
+            whitened = blas.dtrmm(1.0, whitener, cross.T, lower=True, overwrite_b=True)
+            left = kernel.offset + kernel.variance - np.einsum("ij,ij->j", whitened, whitened)
+            scores[piece] = means / np.sqrt(1 + np.maximum(left, 0))
+        return scores
+
+
+class Solved(NamedTuple):
+    """The sites' values and variances, and the solution that they give."""
+
+    values: Array
+    noise: Array
+    solution: Solution
+
+    @classmethod
+    def of(cls, covariance: Array, values: Array, noise: Array) -> Self:
+        """Solve, and overwrite `covariance`."""
+        factor = factorise(covariance, noise, _JITTER)
+        alpha = cho_solve((factor, True), values, check_finite=False)
+        return cls(values, noise, Solution.of(factor, alpha))
+
+    def expert(self, rows: Indices) -> Expert:
+        return Expert(rows, self.solution.alpha, self.noise)
+
+    def left_out(self) -> tuple[Array, Array]:
+        """Return the mean and variance of f at each row, given all other rows."""
+        precisions = np.diag(self.solution.inverse)
+        variances = np.maximum(1 / precisions - self.noise, 0)
+        return self.values - self.solution.alpha / precisions, variances
+
+    def left_out_scores(self, groups: Iterable[Indices]) -> Array:
+        """Leave out each group of rows in turn, and return their probits one after the other."""
+        scores = [np.empty(0)]
+        for rows in groups:
+            covariance = np.linalg.inv(self.solution.inverse[np.ix_(rows, rows)])
+            means = self.values[rows] - covariance @ self.solution.alpha[rows]
+            scores.append(
+                means / np.sqrt(1 + np.maximum(np.diag(covariance) - self.noise[rows], 0))
+            )
+        return np.concatenate(scores)
+
+    def next_sites(self, data: Labelled) -> tuple[Array, Array]:
+        values, noise = _sites(data, *self.left_out())
+        kept, taken = (1 - _DAMPING) / self.noise, _DAMPING / noise
+        return (kept * self.values + taken * values) / (kept + taken), 1 / (kept + taken)
+
+
+def learn_kernel(data: Labelled, groups: Indices) -> tuple[ProbitKernel, Solved]:
+    """Maximise the marginal likelihood times the prior. Inputs of one group share a length."""
+    n_lengths = groups.max() + 1
+    lengths = Prior(np.full(n_lengths, np.sqrt(n_lengths)), _LENGTH_SPREAD, "length")
+    prior = JointPrior({"offset": _OFFSET_PRIOR, "variance": _VARIANCE_PRIOR, "length": lengths})
+    vector, newton, sites = prior.mean.copy(), NewtonSteps(prior), _first_sites(data)
+    for number in range(_LEARNING_ROUNDS + 1):
+        theta = prior.hyperparameters(vector)
+        offset, variance = theta["offset"].item(), theta["variance"].item()
+        kernel = ProbitKernel(offset, variance, theta["length"][groups])
+        scaled = data.inputs / kernel.lengths
+        distances = matern_distances(scaled, scaled)
+        decay = variance * np.exp(-distances)
+        smooth = decay * (1 + distances)
+        solved = Solved.of(smooth + offset, *sites)
+        if 0 < number < _LEARNING_ROUNDS - 1:  # the first and the last rounds only move the sites
+            gradient = _gradient(solved.solution, offset, smooth, decay, scaled, groups)
+            vector += newton.step(vector, gradient, solved.solution)
+        sites = solved.next_sites(data)
+    return kernel, solved
+
+
+def solve_sites(data: Labelled, kernel: ProbitKernel) -> Solved:
+    covariance, sites = kernel.matrix(data.inputs, data.inputs), _first_sites(data)
+    for _ in range(_SETTLING_ROUNDS):
+        solved = Solved.of(covariance.copy(), *sites)
+        sites = solved.next_sites(data)
+    return solved
+
+
+def _first_sites(data: Labelled) -> tuple[Array, Array]:
+    return _sites(data, np.zeros(len(data.signs)), np.ones(len(data.signs)))
+
+
+def _sites(data: Labelled, means: Array, variances: Array) -> tuple[Array, Array]:
+    """Match the moments of N(f; mean, variance) Φ(sign · f). A weight multiplies the precision."""
+    stds = np.sqrt(1 + variances)
+    scores = np.clip(data.signs * means / stds, -_MAX_SCORE, _MAX_SCORE)
+    ratios = np.sqrt(2 / np.pi) / erfcx(-scores / np.sqrt(2))  # N(z) / Φ(z)
+    curvatures = ratios * (scores + ratios) / stds**2
+    noise = 1 / np.maximum(curvatures / (1 - curvatures * variances), _LEAST_PRECISION)
+    return means + data.signs * ratios / stds * (variances + noise), noise / data.weights
+
+
+def _gradient(
+    solution: Solution, offset: float, smooth: Array, decay: Array, u: Array, groups: Indices
+) -> Gradient:
+    # By the log length of an input u, the derivative of the covariance is 3 decay ∘ (u - u')².
+    alpha, weighted = solution.alpha[:, None], decay * solution.inverse
+    traces = 2 * (weighted.sum(axis=0) @ u**2 - np.sum(u * (weighted @ u), axis=0))
+    directions = u**2 * (decay @ alpha) - 2 * u * (decay @ (alpha * u)) + decay @ (alpha * u**2)
+    summed = 3 * np.eye(groups.max() + 1)[groups]
+    return {
+        "offset": Derivative(
+            np.array([offset * solution.inverse.sum()]), np.full_like(alpha, offset * alpha.sum())
+        ),
+        "variance": solution.derivative(smooth),
+        "length": Derivative(traces @ summed, directions @ summed),
+    }
