@@ -133,3 +133,36 @@ def test_options_that_the_user_lacks_are_not_offered():
     rows = wide(Mixer=["paddle", "rotor"])
     with pytest.raises(ValueError, match=r"means\. If it does not matter, leave it out \(ignore="):
         read_sheet(rows, ReadOptions(**ASKED), lacking=["conditions"])
+
+
+def test_a_category_is_spelt_as_most_rows_spell_it_and_a_slip_is_named():
+    rows = in_slots(*["Talc"] * 4).assign(Mixer=["paddle.", "paddle", "paddle", "padle"])
+    sheet = read(rows, conditions=["Mixer"])
+    assert sheet.X["Mixer"].tolist() == ["paddle", "paddle", "paddle", "padle"]
+    assert "'paddle' and 'padle' are kept apart" in sheet.warnings[-1]
+
+
+def test_full_width_digits_and_brackets_are_read():
+    rows = wide(**{"Dehyton MC": ["５．５", "０"], "Age （day）": [1, 7]})
+    sheet = read(rows, conditions=["Age"])
+    assert_allclose(sheet.X.loc[0, ["w_1", "w_2", "Age (day)"]].tolist(), [0.01, 0.055, 1])
+
+
+def test_a_unit_typed_into_the_cells_is_named_as_the_cause():
+    with pytest.raises(ValueError, match="'5 g' is not a number"):
+        read(wide(**{"Dehyton MC": ["5 g", "2 g"]}))
+
+
+def test_a_blank_among_zeros_is_told_of():
+    rows = wide(**{"Dehyton MC": [None, 0], "Arlypon F": [0, 2]})
+    assert "Read a blank as 0 in 'Dehyton MC': row 0." in read(rows).warnings
+
+
+def test_a_sheet_of_trade_names_in_kilograms_per_cubic_metre(workbook):
+    names = ["Cement", "Fly Ash", "Water "]
+    headers = [f"{name} (component {k})(kg in a m^3 mixture)" for k, name in enumerate(names, 1)]
+    rows = [[300, 0, 200, 28, 40.5], [250, 50, 100, 7, 22.5]]
+    path = workbook(Sheet1=[[*headers, "Age (day)", "Strength(MPa, megapascals) "], *rows])
+    sheet = read_sheet(path, ReadOptions("Strength", structureless=True, conditions="Age"))
+    assert_allclose(sheet.X[["w_1", "w_2", "w_3"]], [[0.6, 0.4, 0], [0.625, 0.125, 0.25]])
+    assert (sheet.unit, sheet.X["Age (day)"].tolist()) == ("MPa", [28, 7])

@@ -24,6 +24,8 @@ BOUNDS = {
     **dict.fromkeys([">=", ">", "≥", "⩾", "＞", "greater than", "more than"], 1),
     **dict.fromkeys(["<=", "<", "≤", "⩽", "＜", "less than"], -1),
 }
+# Full-width forms only: Unicode's own normalisation would turn 10³ into 103.
+AS_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 _SAMPLE, _LONG = 1000, 20_000
 _PADDING = " \t\r\n\u00a0\u2009\u202f\u200b\u3000\ufeff"
@@ -110,7 +112,7 @@ class Column:
         if self.is_numeric_dtype:
             return not self.is_blank.all()
         sample = self._sample
-        with_digit = sample.filter(pc.match_substring_regex(sample, r"^[^A-Za-z]*\d"))
+        with_digit = sample.filter(pc.match_substring_regex(sample, r"^[^A-Za-z]*\p{Nd}"))
         is_plain = _matches(with_digit, _PLAIN)
         others = map(looks_numeric, with_digit.filter(~is_plain).to_pylist())
         return bool(2 * (is_plain.sum() + sum(others)) >= len(sample) > 0)
@@ -296,12 +298,12 @@ def _mask(marks: pa.Array) -> Mask:
 
 
 def looks_numeric(text: str) -> bool:
-    return bool(_LIKE_A_NUMBER.fullmatch(text))
+    return bool(_LIKE_A_NUMBER.fullmatch(text.translate(AS_ASCII)))
 
 
 def _undressed(text: str) -> tuple[str, int, bool]:
     """Take off any bound, uncertainty, percent sign and marks between thousands."""
-    match = _DRESSED.fullmatch(text.replace("−", "-"))
+    match = _DRESSED.fullmatch(text.translate(AS_ASCII).replace("−", "-"))
     assert match  # every part is optional
     bound, number, percent = match.groups()
     if (grouped := _GROUPED.fullmatch(number)) and not re.fullmatch(_PLAIN, number):

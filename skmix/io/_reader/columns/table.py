@@ -16,7 +16,7 @@ from skmix._utils.units import find_unit, is_unit, split_unit
 from skmix._utils.wording import Option
 from skmix.io._reader.cells.files import Source, load_grids
 from skmix.io._reader.cells.grid import HEADER_SEARCH_ROWS, Grid
-from skmix.io._reader.columns.column import Column, Numbers, looks_numeric
+from skmix.io._reader.columns.column import AS_ASCII, Column, Numbers, looks_numeric
 from skmix.io._reader.faults import Fault, faults_where
 from skmix.io._reader.headers.amounts import as_amount
 from skmix.io._reader.headers.words import (
@@ -28,6 +28,7 @@ from skmix.io._reader.headers.words import (
 from skmix.io._reader.request import Request
 
 _KNOWN_HEADER_WEIGHT = 3
+_CLEAN = AS_ASCII | dict.fromkeys(map(ord, "\ufeff\u200b"))
 _WORD = re.compile(r"[^\W\deE_]|^\s*[eE]")
 # A comma after a locant, as in 1,4-dioxane or N,N-dimethylformamide, is part of a name.
 _BETWEEN_NAMES = re.compile(r"\s+\+\s+|\s*[;/]\s*|(?<=[^\W\d]{2})\s*[,+]\s*")
@@ -237,7 +238,7 @@ def is_known_header(text: str, named: Container[str]) -> bool:
 def _text(cell: object) -> str:
     if cell is None or cell != cell:
         return ""
-    return " ".join(str(cell).replace("\ufeff", "").replace("\u200b", "").split())
+    return " ".join(str(cell).translate(_CLEAN).split())
 
 
 def _columns(headers: list[str], body: pd.DataFrame) -> list[Column]:

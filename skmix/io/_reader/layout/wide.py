@@ -1,5 +1,7 @@
 """The layout with one column per compound: which headers are compounds."""
 
+import re
+
 import numpy as np
 
 from skmix.compounds import folded
@@ -56,7 +58,12 @@ def _may_hold_amounts(column: Column, request: Request) -> bool:
         return False
     if wording or column.holds_numbers or not column.sample:
         return True
-    return any(is_balance(cell) or cell.startswith(("=", "#")) for cell in column.sample)
+    return any(is_balance(cell) or cell[0] in "=#" or _has_unit(cell) for cell in column.sample)
+
+
+def _has_unit(cell: str) -> bool:
+    match = re.fullmatch(r"[\d.,]+ ?([a-z]\D*)", cell)
+    return bool(match and (as_amount(match[1]) or Amount()).basis)
 
 
 def _most_resolved(headings: Headings, request: Request) -> tuple[str, set[Column]]:

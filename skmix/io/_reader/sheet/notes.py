@@ -9,10 +9,12 @@ from skmix._utils.text import counted, some_of
 from skmix._utils.types import Indices, Mask
 from skmix.compounds import has_structure
 from skmix.io._reader.columns.column import Column
+from skmix.io._reader.columns.table import Table
 from skmix.io._reader.faults import MOST_LISTED, name_rows
 from skmix.io._reader.layout.roles import Roles
 from skmix.io._reader.values.amounts import Amounts
 from skmix.io._reader.values.ingredients import Ingredients
+from skmix.io._reader.values.spelling import alike
 from skmix.io._reader.values.targets import Measured
 
 _SCALES = {"fraction": "fractions", "percent": "percentages", None: "percentages", "parts": "parts"}
@@ -79,13 +81,29 @@ def about_target(measured: Measured, kept: Mask, row_numbers: Indices) -> list[s
     return [f"Read {count} as a bound: {rows} of {name!r}."] if is_bound.any() else []
 
 
-def about_categories(settings: Mapping[str, np.ndarray], kept: Mask) -> list[str]:
-    """List the levels of each condition that is text, so that a misspelt one shows."""
-    return [
-        f"Read {name!r} as categories: {_sizes(pd.Series(values[kept]).value_counts(sort=False))}."
-        for name, values in settings.items()
-        if values.dtype == object and not name.startswith("smiles_")
-    ]
+def about_categories(settings: Mapping[str, np.ndarray], kept: Mask) -> tuple[list[str], list[str]]:
+    """List the levels of each condition that is text, and warn of those that are nearly alike."""
+    notes, warnings = [], []
+    for name, values in settings.items():
+        if values.dtype == object and not name.startswith("smiles_"):
+            sizes = pd.Series(values[kept]).value_counts(sort=False)
+            notes.append(f"Read {name!r} as categories: {_sizes(sizes)}.")
+            if pairs := [f"{a!r} and {b!r}" for a, b in sorted(alike(sizes.index)) if a < b]:
+                listed = some_of(pairs, separator="; ")
+                warnings.append(f"In {name!r}, {listed} are kept apart; check the spelling.")
+    return notes, warnings
+
+
+def about_blanks(roles: Roles, table: Table, amounts: Amounts) -> list[str]:
+    """Where a sheet writes 0 for what is absent, a blank may be a slip that no total shows."""
+    columns = [column for column in roles.layout.fractions if not column.is_blank.all()]
+    if roles.layout.name != "wide" or not amounts.is_open_ended or not columns:
+        return []
+    is_blank = np.array([column.is_blank for column in columns])
+    if not 0 < is_blank.sum() < sum((table.numbers(c).values == 0).sum() for c in columns):
+        return []
+    where = some_of(column for column in columns if column.is_blank.any())
+    return [f"Read a blank as 0 in {where}: {name_rows(table.row_numbers[is_blank.any(axis=0)])}."]
 
 
 def _sizes(counts: Mapping[object, int] | pd.Series) -> str:

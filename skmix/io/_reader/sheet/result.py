@@ -23,6 +23,7 @@ from skmix.io._reader.faults import (
 )
 from skmix.io._reader.layout.slots import naming_mixtures
 from skmix.io._reader.sheet.notes import (
+    about_blanks,
     about_categories,
     about_columns,
     about_compounds,
@@ -51,9 +52,12 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
     wording = replace(wording, names={**ingredients.names, **wording.names})
     structureless_note = reading.structureless_note
     is_faulty = faulty_lines(reading.faults, len(table))
+    levels, alike_levels = about_categories(reading.settings, kept)
     warnings = [
         *about_gaps(measured, table.row_numbers[mixtures.first_lines]),
         *filter(None, [structureless_note]),
+        *alike_levels,
+        *about_blanks(reading.roles, table, amounts),
         *_about_skipped_rows(reading, wording),
     ]
     positions = np.where(kept, np.cumsum(kept) - 1, -1)[mixtures.of_line]
@@ -79,7 +83,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
         notes=[
             *table.notes,
             *about_columns(reading.roles, amounts, unused),
-            *about_categories(reading.settings, kept),
+            *levels,
             *about_compounds(ingredients, composition.densities, reading.given_densities),
             *(note for each in measured for note in about_target(each, kept, row_numbers)),
             *warnings,

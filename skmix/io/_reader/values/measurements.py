@@ -71,8 +71,10 @@ def read_condition(
     numbers = table.numbers(column)
     is_physical = condition.unit or condition_quantity(condition.name)
     if not (is_physical or column.holds_numbers) and np.isnan(numbers.values).all():
-        levels = pd.factorize(np.array([folded(text) for text in column.texts], dtype=object))[0]
-        spellings = pd.Series(column.texts).groupby(levels).first().to_numpy()
+        keys = [folded(text).removesuffix(".") for text in column.texts]
+        levels = pd.factorize(np.array(keys, dtype=object))[0]
+        counts = pd.Series(np.bincount(column.codes, minlength=len(levels)))
+        spellings = column.texts[counts.groupby(levels).idxmax()]
         shared, faults = mixtures.shared(
             column, np.where(column.is_blank, np.nan, levels[column.codes])
         )
