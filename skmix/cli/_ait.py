@@ -27,7 +27,9 @@ class _AutoIgnition(TemperatureCommand):
             line = f"Auto-ignition temperature: {value} (90 % interval: {span(record, '.0f')} °C)"
         else:
             line = f"Auto-ignition temperature, as a screening value: {value}, of {_lowest(record)}"
-        return wrapped([line, f"Temperature class: {record['temperature_class'] or 'none'}"])
+        return wrapped(
+            [line, f"Temperature class: {record['temperature_class'] or 'not determined'}"]
+        )
 
     def overview(self, record: Record) -> dict[str, str]:
         value = f"{record['prediction']:.0f}"
