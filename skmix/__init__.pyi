@@ -32,6 +32,7 @@ from .splitters import mixture_train_test_split as mixture_train_test_split
 from .targets import MultiTargetModel as MultiTargetModel
 from .validation import out_of_fold_predict as out_of_fold_predict
 from .validation import validate as validate
+from .validation import validate_targets as validate_targets
 from .validation import y_randomization as y_randomization
 
 __version__: str

@@ -11,6 +11,7 @@ from skmix import (
     MultiTargetModel,
     load_model,
     save_model,
+    validate_targets,
 )
 
 COST = {"Soap A": 10.0, "Soap B": 4.0, "Gum": 30.0, "Oil": 1.0, "Wax": 7.0}
@@ -92,3 +93,18 @@ def test_one_file_holds_all_targets(data, model, tmp_path):
     assert loaded.targets_ == model.targets_
     assert loaded.assess(data[0]).equals(model.assess(data[0]))
     assert_array_equal(clone(loaded).fit(*data).predict(data[0]), model.predict(data[0]))
+
+
+def test_targets_share_their_folds_and_hold_out(data):
+    results = validate_targets(MultiTargetModel(), *data, test="points", n_splits=3)
+
+    def in_x(result, rows):
+        return rows.assign(row=np.array(result.labels.rows)[rows["row"]])
+
+    stable, cost = (in_x(own, own.predictions) for own in results.values())
+    both = cost.merge(stable, on=["split", "row"])
+    assert len(both) == cost["split"].isin(stable["split"]).sum() > 0
+    for _, rows in both.groupby("split"):
+        assert rows.groupby("fold_x")["fold_y"].nunique().eq(1).all()
+    stable, cost = (set(in_x(own, own.hold_out.rows)["row"]) for own in results.values())
+    assert cost == stable & set(np.flatnonzero(data[1]["cost"].notna()))

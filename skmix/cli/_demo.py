@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from skmix.cli._console import Console
-from skmix.cli._estimators import check_choice
+from skmix.cli._protocol import settled
 from skmix.cli._reading import read
 from skmix.cli._study import run_study
 from skmix.datasets import load_flash_point
@@ -14,7 +14,7 @@ _SOURCE = "Flash points of biofuel blends, compiled by Souza and colleagues (Uni
 
 
 def run(arguments: Namespace, console: Console) -> int:
-    check_choice(arguments)
+    arguments = settled(arguments)
     sheet = read(load_flash_point().path, ReadOptions(target="flash_point_K"), arguments, console)
     note = (
         f"{sheet.column('flag').notna().sum()} rows carry a flag, most because their series seems "

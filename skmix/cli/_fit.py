@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skmix._utils.errors import InputError
 from skmix.cli._console import Console
-from skmix.cli._estimators import check_choice
+from skmix.cli._protocol import settled
 from skmix.cli._reading import read, reading_options
 from skmix.cli._study import run_study
 
@@ -14,12 +14,11 @@ from skmix.cli._study import run_study
 def run(arguments: Namespace, console: Console) -> int:
     if arguments.target is None:
         raise InputError("Name the measured column with --target COLUMN.")
-    check_choice(arguments)
-    path = Path(arguments.file)
+    arguments = settled(arguments)
+    paths = [Path(name) for name in arguments.file]
     options = reading_options(arguments)
     if arguments.test_column:  # it marks rows, and is no part of a mixture
         options = replace(options, ignore=(*(options.ignore or ()), arguments.test_column))
-    sheet = read(path, options, arguments, console)
-    return run_study(
-        sheet, path.name, arguments.out or Path(f"skmix-{path.stem}"), arguments, console
-    )
+    sheet = read(paths, options, arguments, console)
+    folder = arguments.out or Path(f"skmix-{paths[0].stem}")
+    return run_study(sheet, ", ".join(path.name for path in paths), folder, arguments, console)

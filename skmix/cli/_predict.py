@@ -2,8 +2,10 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 from skmix._inspect import table_holders
@@ -19,9 +21,10 @@ from skmix.cli._reading import read, reading_options
 from skmix.cli._saved import how_to_add, open_model
 from skmix.cli._tables import beside
 from skmix.compounds import id_of_name
-from skmix.domain import ASSESSED, ApplicabilityDomain
-from skmix.io import ReadOptions, SavedModel, Sheet, lift_descriptors, write_table
+from skmix.domain import ApplicabilityDomain
+from skmix.io import ReadOptions, Sheet, lift_descriptors, write_table
 from skmix.mixtures import parse_mixtures
+from skmix.targets import MultiTargetModel, side_by_side
 
 _SOME_ROWS_FAILED = 1
 
@@ -29,30 +32,38 @@ _SOME_ROWS_FAILED = 1
 def run(arguments: Namespace, console: Console) -> int:
     check_file(arguments)
     saved = open_model(arguments, console)
-    record = saved.reading or ReadOptions(conditions=_columns_of(saved.model))
+    models = saved.by_target
+    record = saved.reading or ReadOptions(conditions=_columns_of(models.values()))
     options = record.for_prediction(reading_options(arguments))
     sheet = read(arguments.file, options, arguments, console, lenient=True)
     console.say_each(sheet.notes)
-    _add_lifted_compounds(saved.model, sheet)
-    assessed = _assess_lines(saved, sheet, console.wording)
-    write_table(beside(sheet.cells, after=assessed), arguments.out or sys.stdout)
+    assessed = {}
+    for target, model in models.items():
+        _add_lifted_compounds(model, sheet)
+        assessed[target.name] = _assess_lines(model, sheet, console.wording)
+    is_several = isinstance(saved.model, MultiTargetModel)
+    results = side_by_side(assessed) if is_several else assessed[saved.target]
+    write_table(beside(sheet.cells, after=results), arguments.out or sys.stdout)
 
-    n_failed = int(assessed["prediction"].isna().sum())
-    n_outside = int((~assessed["in_domain"]).sum()) - n_failed
-    console.say(
-        f"Predicted {saved.target or 'the target'} for {counted(len(assessed) - n_failed, 'row')}, "
-        f"{n_outside:,} of them outside the domain."
-    )
+    for name, own in assessed.items():
+        predicted = own[own["prediction"].notna()]
+        console.say(
+            f"Predicted {name or 'the target'} for {counted(len(predicted), 'row')}, "
+            f"{(~predicted['in_domain']).sum():,} of them outside the domain."
+        )
+    n_failed = int(np.any([own["prediction"].isna() for own in assessed.values()], axis=0).sum())
     if not n_failed:
         return 0
-    console.say(f"{counted(n_failed, 'row')} got no prediction; the last column says why.")
+    where = "each target's reason" if is_several else "the last column"
+    console.say(f"{counted(n_failed, 'row')} got no prediction; {where} says why.")
     if questions := [q for q in sheet.unresolved if id_of_name(q.text) not in sheet.names]:
         console.say(*ask_for_names(questions, arguments))
     return _SOME_ROWS_FAILED
 
 
-def _columns_of(model: ApplicabilityDomain) -> tuple[str, ...]:
-    return *model.schema_.condition_names, *model.schema_.levels
+def _columns_of(models: Iterable[ApplicabilityDomain]) -> tuple[str, ...]:
+    names = (name for own in models for name in (*own.schema_.condition_names, *own.schema_.levels))
+    return tuple(dict.fromkeys(names))
 
 
 def _add_lifted_compounds(model: ApplicabilityDomain, sheet: Sheet) -> None:
@@ -63,25 +74,25 @@ def _add_lifted_compounds(model: ApplicabilityDomain, sheet: Sheet) -> None:
                 part.add_compounds(lift_descriptors(sheet, table.all_columns).dropna(how="all"))
 
 
-def _assess_lines(saved: SavedModel, sheet: Sheet, wording: Wording) -> pd.DataFrame:
+def _assess_lines(model: ApplicabilityDomain, sheet: Sheet, wording: Wording) -> pd.DataFrame:
     """Return the columns of `assess` for every line of the file, readable or not."""
-    assessed = _assess_rows(saved, sheet.X_as_stated, wording).reindex(sheet.positions)
+    assessed = _assess_rows(model, sheet.X_as_stated, wording).reindex(sheet.positions)
     reasons, is_unread = assessed["reason"].to_numpy(object, copy=True), sheet.positions < 0
     reasons[is_unread] = sheet.problems[is_unread]
     return assessed.assign(in_domain=assessed["in_domain"].eq(True), reason=reasons)
 
 
-def _assess_rows(saved: SavedModel, X: pd.DataFrame, wording: Wording) -> pd.DataFrame:
+def _assess_rows(model: ApplicabilityDomain, X: pd.DataFrame, wording: Wording) -> pd.DataFrame:
     """Assess all rows but those with a compound that the model refuses, which get its reason."""
     X, parts = X.reset_index(drop=True), []
     while len(X):
         try:
             with quietly():
-                parts.append(saved.model.assess(X, wording=wording))
+                parts.append(model.assess(X, wording=wording))
             break
         except MissingCompoundError as error:
             notes = {
-                compound: AS_REPORTED(text=_reason(error, compound, saved, wording))
+                compound: AS_REPORTED(text=_reason(error, compound, model, wording))
                 for compound in error.compounds
             }
             reasons = parse_mixtures(X, "all").reasons_of(notes)
@@ -89,13 +100,15 @@ def _assess_rows(saved: SavedModel, X: pd.DataFrame, wording: Wording) -> pd.Dat
                 raise
             parts.append(pd.DataFrame({"reason": reasons.texts()}, X.index)[reasons.is_outside])
             X = X[~reasons.is_outside]
-    return (pd.concat(parts) if parts else pd.DataFrame()).reindex(columns=ASSESSED)
+    return (pd.concat(parts) if parts else pd.DataFrame()).reindex(columns=model.assessed_columns_)
 
 
-def _reason(error: MissingCompoundError, compound: str, saved: SavedModel, wording: Wording) -> str:
+def _reason(
+    error: MissingCompoundError, compound: str, model: ApplicabilityDomain, wording: Wording
+) -> str:
     """Word the error as if it were about `compound` alone."""
     parts = [
         Named.of(compound) if isinstance(part, Named) and compound in part.compounds else part
         for part in error.parts
     ]
-    return wording.write(*parts, *how_to_add(saved, [compound]))
+    return wording.write(*parts, *how_to_add(model, [compound]))

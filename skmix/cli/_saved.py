@@ -2,6 +2,8 @@
 
 from argparse import Namespace
 
+from sklearn.base import BaseEstimator
+
 from skmix._inspect import table_holders
 from skmix._utils.errors import InputError
 from skmix._utils.text import some_of
@@ -14,7 +16,8 @@ from skmix.io import ReadOptions, SavedModel, load_saved, read_descriptors
 def open_model(arguments: Namespace, console: Console) -> SavedModel:
     """Load the model, and extend its tables by the compounds of ``--descriptors``."""
     saved = load_saved(arguments.model_file, allow_drift=arguments.allow_drift)
-    if not isinstance(saved.model, ApplicabilityDomain) or saved.model.training_ is None:
+    models = saved.by_target.values()
+    if any(not isinstance(own, ApplicabilityDomain) or own.training_ is None for own in models):
         raise InputError(
             "This model cannot say how far to trust its predictions of mixtures. Fit it inside an "
             "ApplicabilityDomain, and save that."
@@ -25,9 +28,9 @@ def open_model(arguments: Namespace, console: Console) -> SavedModel:
     return saved
 
 
-def how_to_add(saved: SavedModel, compounds: list[str]) -> Message:
+def how_to_add(model: BaseEstimator, compounds: list[str]) -> Message:
     """Name the option that supplies compounds, if one of the model's tables lacks any of them."""
-    tables = (table for part in table_holders(saved.model) for table in part.tables)
+    tables = (table for part in table_holders(model) for table in part.tables)
     if all(table.has(compounds).all() for table in tables):
         return ()
     return " Give the values of new compounds with ", Option("descriptors"), "."
@@ -36,7 +39,7 @@ def how_to_add(saved: SavedModel, compounds: list[str]) -> Message:
 def _add_compounds(saved: SavedModel, source: str) -> None:
     record = saved.reading or ReadOptions()
     new = read_descriptors(source, names=record.names, structureless=bool(record.structureless))
-    holders = table_holders(saved.model)
+    holders = [part for own in saved.by_target.values() for part in table_holders(own)]
     if not sum(part.add_compounds(new) for part in holders):
         tables = (table for part in holders for table in part.tables)
         wanted = dict.fromkeys(some_of(map(repr, table.all_columns)) for table in tables)

@@ -15,6 +15,7 @@ from skmix.validation._result import (
     ValidationResult,
 )
 from skmix.validation._rules import gamlr_with_rule
+from skmix.validation._several import validate_targets
 from skmix.validation._validate import validate
 from skmix.validation._y_randomization import YRandomization, y_randomization
 
@@ -34,5 +35,6 @@ __all__ = [
     "gamlr_with_rule",
     "out_of_fold_predict",
     "validate",
+    "validate_targets",
     "y_randomization",
 ]

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from skmix import load_model
-from skmix.cli import _study
+from skmix.cli import _study_files
 from tests.support import ALCOHOLS, blends, heavy_atoms
 
 QUICK = ["--target", "size", "--jobs", 1]
@@ -38,7 +38,7 @@ def test_fit_prints_the_equation_and_errors_and_writes_three_files(skmix):
         assert expected in run.out
     assert "lab_number" in run.err
     assert "Cross-validating" not in run.err  # no bar in a log
-    assert {path.name for path in Path("out").iterdir()} == set(_study.OUTPUT_FILES)
+    assert {path.name for path in Path("out").iterdir()} == set(_study_files.OUTPUT_FILES)
     table = pd.read_csv("out/predictions.csv")
     assert table["row"].tolist() == list(range(2, 47))
     assert np.allclose(table["prediction"], load_model("out/model.skmix").predict(blends()))
@@ -133,7 +133,7 @@ def test_a_failed_run_leaves_earlier_output_whole(skmix, monkeypatch, failure, s
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr(_study, "write_table", fail)
+    monkeypatch.setattr(_study_files, "write_table", fail)
     assert skmix("fit", "data.csv", *ONE_RULE, "--out", "out", "--seed", 1).status == status
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 

@@ -14,7 +14,7 @@ import pytest
 
 from skmix import ApplicabilityDomain, BlendingRuleRegressor, save_model
 from skmix._utils.wording import Option
-from skmix.cli import _read, _study
+from skmix.cli import _read, _study_files
 from skmix.cli._console import Console
 from skmix.cli._options import build_parser
 from tests.support import ALCOHOLS, blends, heavy_atoms
@@ -32,10 +32,8 @@ def one_message(run):
     return run.err.split(": error: ")[1]
 
 
-@pytest.mark.parametrize(
-    "line", ["fit data.csv --target k --target run", "fit data.csv --target k --pure a --pure b"]
-)
-def test_a_second_value_never_replaces_the_first(shell, line):
+def test_a_second_value_never_replaces_the_first(shell):
+    line = "fit data.csv --target k --pure a --pure b"
     assert "given twice" in one_message(shell(line, data=DATA))
 
 
@@ -133,7 +131,7 @@ def test_a_failed_write_names_the_users_file_and_leaves_no_folder(shell, monkeyp
 def test_sigterm_while_writing_leaves_nothing_behind(tmp_path):
     script = (
         "import signal, sys\n"
-        f"import {_study.__name__} as study\n"
+        f"import {_study_files.__name__} as study\n"
         "from skmix.cli import main\n"
         "study.write_report = lambda *_: signal.raise_signal(signal.SIGTERM)\n"
         "sys.exit(main(['fit', 'data.csv', '--target', 'k', '--jobs', '1']))"

@@ -11,8 +11,9 @@ _UNITS = ("points", "mixtures", "compounds")
 
 
 def fit(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE --target COLUMN [options]"
-    parser.add_argument("file", metavar="FILE", type=InputFile, help=reading.TABLE_FILE)
+    parser.usage = "%(prog)s FILE [FILE …] --target COLUMN [options]"
+    several = f"{reading.TABLE_FILE}; several files are read as one campaign"
+    parser.add_argument("file", metavar="FILE", nargs="+", type=InputFile, help=several)
     reading.add_measurements(parser)
     _add_study(parser, default_folder="skmix-<the file's name>")
     reading.add_table(parser)
