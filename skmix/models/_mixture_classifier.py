@@ -67,6 +67,8 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
     ----------
     C. E. Rasmussen and C. K. I. Williams, Gaussian Processes for Machine Learning, MIT Press, 2006.
 
+    L. Csató and M. Opper, Sparse on-line Gaussian processes, Neural Computation 14, 641, 2002.
+
     Examples
     --------
     >>> from skmix.datasets import load_flash_point

@@ -57,8 +57,8 @@ class Labels:
         return replace(self, rows=list(self.rows) or list(range(n_rows)))
 
 
-@dataclass(frozen=True)
-class HoldOut:
+@dataclass(frozen=True, repr=False)
+class HoldOut(ShownAsTable):
     """Rows that nothing was fitted, selected or calibrated on.
 
     Attributes
@@ -80,9 +80,14 @@ class HoldOut:
     statistics: dict[str, float]
     criteria: dict[str, bool]
 
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        return f"Hold-out: {self.description}", pd.Series(self.statistics, dtype=object).to_frame(
+            ""
+        )
 
-@dataclass(frozen=True)
-class ClassSummary:
+
+@dataclass(frozen=True, repr=False)
+class ClassSummary(ShownAsTable):
     """What the out-of-fold rows say of each class.
 
     Attributes
@@ -101,6 +106,13 @@ class ClassSummary:
     confusion: dict[str, pd.DataFrame]
     calibration: pd.DataFrame
     calibration_error: dict[str, float]
+
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        found = {
+            split: pd.Series(own.to_numpy().diagonal(), own.index) / own.sum(axis=1)
+            for split, own in self.confusion.items()
+        }
+        return "Rows of each class, and the share found", self.counts.to_frame().assign(**found)
 
 
 @dataclass(frozen=True, repr=False)

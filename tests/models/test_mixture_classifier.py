@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy.integrate import quad
 from scipy.special import ndtr
 from scipy.stats import norm
@@ -179,18 +179,23 @@ def test_a_rare_class_is_named():
     assert model.classes_.tolist() == ["Ok", "ok", "split"]
 
 
-def test_a_large_table_is_cut_into_regions_at_little_loss(monkeypatch, tmp_path):
-    monkeypatch.setattr(_class_predictor, "_MAX_LEARNING_ROWS", 150)
-    monkeypatch.setattr(_class_predictor, "_MAX_REGION_ROWS", 200)
-    monkeypatch.setattr(_class_predictor, "_ROWS_PER_BATCH", 300)
-    (X, chances), (new, true) = creams(1201), creams(500, seed=1)
-    model = MixtureClassifier().fit(X, drawn(chances))
-    rows = [expert.rows for expert in model.predictor_.processes[0].experts]
-    assert len(rows) == 8
-    assert_array_equal(np.sort(np.concatenate(rows)), np.arange(1201))
-    save_model(model, tmp_path / "model.skmix")
-    found = load_model(tmp_path / "model.skmix").predict_proba(new)
-    assert np.abs(found[:, 1] - true).mean() < 0.05
+def test_rows_beyond_the_inducing_ones_count_as_in_the_exact_process(monkeypatch, tmp_path):
+    (X, chances), new = creams(700), creams(200, seed=1)[0]
+    y = drawn(chances)
+    exact = MixtureClassifier().fit(X, y).predict_proba(new)
+    monkeypatch.setattr(_class_predictor, "_MAX_INDUCING_ROWS", 150)
+    monkeypatch.setattr(_class_predictor, "_ROWS_PER_BATCH", 70)
+    save_model(MixtureClassifier().fit(X, y), tmp_path / "model.skmix")
+    assert np.abs(load_model(tmp_path / "model.skmix").predict_proba(new) - exact).mean() < 0.02
+
+
+def test_a_large_table_may_repeat_its_rows_and_have_a_rare_class(monkeypatch):
+    monkeypatch.setattr(_class_predictor, "_MAX_INDUCING_ROWS", 150)
+    X = creams(3)[0].loc[[0] * 1000 + [1] * 1000 + [2] * 10]
+    y = ["a", "a", "a", "b"] * 250 + ["b"] * 1000 + ["c"] * 10
+    found = MixtureClassifier().fit(X, y).predict_proba(X.drop_duplicates())
+    assert_allclose(found[:2], [[0.75, 0.25, 0], [0, 1, 0]], atol=0.04)
+    assert found[2].argmax() == 2
 
 
 @pytest.mark.parametrize("sign", [-1.0, 1.0])
@@ -213,7 +218,7 @@ def test_left_out_scores_are_those_of_a_process_without_the_rows():
     data = _probit.Labelled(u, np.sign(u[:, 0]), np.ones(12))
     kernel, solved = _probit.learn_kernel(data, np.arange(2))
     rest = _probit.Solved.of(kernel.matrix(u[3:], u[3:]), solved.values[3:], solved.noise[3:])
-    expected = rest.expert(np.arange(9)).scores(kernel, u[3:], u[:3])
+    expected = _probit.condition(kernel, u[3:], rest, []).scores(u[3:], u[:3])
     assert_allclose(solved.left_out_scores([np.arange(3)]), expected, rtol=1e-5)
 
 

@@ -70,6 +70,7 @@ def test_a_study_of_classes_has_its_own_loss_baselines_and_hold_out(result):
     assert result.hold_out.statistics["accuracy"] > 0.7
     assert result.y_randomization.score > 0.4 > 0.1 > result.y_randomization.mean
     assert "log_loss" in repr(result) and "<table" in result._repr_html_()
+    assert "paste" in repr(result.classes) and "accuracy" in repr(result.hold_out)
 
 
 @pytest.mark.parametrize("labels", [[False, True], [0, 1], ["no", "yes"]])

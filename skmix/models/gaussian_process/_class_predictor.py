@@ -1,4 +1,4 @@
-"""The fitted classifier: a process for each class, cut into regions if large, and calibrated."""
+"""The fitted classifier: a process for each class, and their calibration."""
 
 from typing import Self
 
@@ -13,18 +13,16 @@ from skmix.models.gaussian_process._class_inputs import Encoder
 from skmix.models.gaussian_process._descriptors import Described
 from skmix.models.gaussian_process._fitting import canonical_order
 from skmix.models.gaussian_process._probit import (
-    Expert,
     Labelled,
-    ProbitKernel,
-    Solved,
+    ProbitProcess,
+    condition,
     learn_kernel,
-    solve_sites,
 )
 from skmix.models.gaussian_process._threads import one_thread
 
-_MAX_LEARNING_ROWS = 1000
-_LEAST_LEARNING_ROWS_PER_CLASS = 40
-_MAX_REGION_ROWS = 1500
+_MAX_INDUCING_ROWS = 1200
+_LEAST_INDUCING_ROWS_PER_CLASS = 40
+_ROWS_PER_PIECE = 256
 _MAX_WEIGHT_RATIO = 1e3  # beyond it a site's variance drowns that of the process
 _ROWS_PER_BATCH = 100_000
 _TRUSTS = np.linspace(0, 1, 51)
@@ -32,53 +30,14 @@ _TRUSTS = np.linspace(0, 1, 51)
 _MAX_ROWS_PER_COMPOUND = 10
 
 
-class ClassProcess(Record, frozen=True):
-    """One class against the rest, with an expert for each region of the inputs.
-
-    The regions are the leaves of a full binary tree, in which node k has the children 2k + 1 and
-    2k + 2. A row takes the second if ``inputs @ directions[k] > thresholds[k]``.
-    """
-
-    kernel: ProbitKernel
-    directions: Array
-    thresholds: Array
-    experts: tuple[Expert, ...]
-
-    @classmethod
-    def fit(cls, data: Labelled, kernel: ProbitKernel, sample: Solved) -> Self:
-        """Halve the rows along their principal axis until each region can be solved exactly."""
-        regions, directions, thresholds = [np.arange(len(data.signs))], [], []
-        while len(regions[-1]) > _MAX_REGION_ROWS:
-            parents, regions = regions, []
-            for rows in parents:
-                scaled = data.inputs[rows[:_MAX_LEARNING_ROWS]] / kernel.lengths
-                axis = np.linalg.eigh(np.atleast_2d(np.cov(scaled.T)))[1][:, -1] / kernel.lengths
-                places = data.inputs[rows] @ axis
-                halves = np.split(np.argsort(places, kind="stable"), [len(rows) // 2])
-                regions += [rows[np.sort(half)] for half in halves]
-                directions.append(axis)
-                thresholds.append((places[halves[0][-1]] + places[halves[1][0]]) / 2)
-        if len(sample.values) == len(data.signs):
-            experts = [sample.expert(regions[0])]
-        else:
-            experts = [solve_sites(_take(data, rows), kernel).expert(rows) for rows in regions]
-        axes = np.reshape(directions, (len(thresholds), data.inputs.shape[1]))
-        return cls(kernel, axes, np.array(thresholds, dtype=np.float64), tuple(experts))
-
-    def regions(self, inputs: Array) -> Indices:
-        nodes = np.zeros(len(inputs), dtype=np.intp)
-        while nodes[0] < len(self.thresholds):
-            places = np.einsum("ij,ij->i", inputs, self.directions[nodes])
-            nodes = 2 * nodes + 1 + (places > self.thresholds[nodes])
-        return nodes - len(self.thresholds)
-
-
 class ClassPredictor(Record, frozen=True):
     """From a table to calibrated probabilities.
 
     Attributes
     ----------
-    processes : tuple of ClassProcess
+    inducing : ndarray
+        The encoded rows on which the kernels were learned: all, unless the table was large.
+    processes : tuple of ProbitProcess
         One for each class. Of two classes, only the second has one.
     base_rates : ndarray
         Each class's share of the training rows.
@@ -87,9 +46,9 @@ class ClassPredictor(Record, frozen=True):
         process's own. A row with a new compound takes the second.
     """
 
-    training: MixtureTable
     encoder: Encoder
-    processes: tuple[ClassProcess, ...]
+    inducing: Array
+    processes: tuple[ProbitProcess, ...]
     base_rates: Array
     trust: float
     trust_if_new: float
@@ -100,15 +59,18 @@ class ClassPredictor(Record, frozen=True):
         order = canonical_order(table, codes.astype(np.float64))
         table, codes = table.take(order), codes[order]
         weights = np.clip(weights[order], 1 / _MAX_WEIGHT_RATIO, _MAX_WEIGHT_RATIO)
-        encoder, sample = Encoder.fit(table, described), _learning_rows(codes)
+        encoder, sample = Encoder.fit(table, described), _inducing_rows(codes)
         inputs, n_classes = encoder(table), int(codes.max()) + 1
+        others = np.setdiff1d(np.arange(len(codes)), sample)
+        pieces = [others[k : k + _ROWS_PER_PIECE] for k in range(0, len(others), _ROWS_PER_PIECE)]
         compounds = _rows_of_compounds(table.take(sample))
         processes, of_rows, of_compounds = [], [], []
         with one_thread():
             for code in range(n_classes == 2, n_classes):
                 data = Labelled(inputs, np.where(codes == code, 1.0, -1.0), weights)
                 kernel, solved = learn_kernel(_take(data, sample), encoder.groups)
-                processes.append(ClassProcess.fit(data, kernel, solved))
+                rest = (_take(data, rows) for rows in pieces)
+                processes.append(condition(kernel, inputs[sample], solved, rest))
                 means, variances = solved.left_out()
                 of_rows.append(means / np.sqrt(1 + variances))
                 of_compounds.append(solved.left_out_scores(compounds))
@@ -119,7 +81,7 @@ class ClassPredictor(Record, frozen=True):
         shares = np.repeat(np.minimum(_MAX_ROWS_PER_COMPOUND / sizes, 1), sizes)
         trust = _trust(np.array(of_rows), rates, codes[sample], weights[sample])
         if_new = _trust(np.array(of_compounds), rates, codes[rows], weights[rows] * shares)
-        return cls(table, encoder, tuple(processes), rates, trust, min(trust, if_new))
+        return cls(encoder, inputs[sample], tuple(processes), rates, trust, min(trust, if_new))
 
     def new_among(self, compounds: Texts) -> Texts:
         return compounds[~pd.Index(compounds).isin(self.encoder.training.compounds)]
@@ -135,24 +97,17 @@ class ClassPredictor(Record, frozen=True):
         return np.exp(_log_probabilities(scores, self.base_rates, trust))
 
     def _scores(self, inputs: Array) -> Array:
-        scores = np.empty((len(self.processes), len(inputs)))
-        for own, process in zip(scores, self.processes, strict=True):
-            regions = pd.Series(process.regions(inputs))
-            for region, rows in regions.groupby(regions).indices.items():
-                expert = process.experts[region]
-                training = self.encoder(self.training.take(expert.rows))
-                own[rows] = expert.scores(process.kernel, training, inputs[rows])
-        return scores
+        return np.array([process.scores(self.inducing, inputs) for process in self.processes])
 
 
 def _take(data: Labelled, rows: Indices) -> Labelled:
     return Labelled(*(own[rows] for own in data))
 
 
-def _learning_rows(codes: Indices) -> Indices:
+def _inducing_rows(codes: Indices) -> Indices:
     """Take the first rows, and see to it that a rare class is among them."""
-    is_spare = pd.Series(codes).groupby(codes).cumcount() >= _LEAST_LEARNING_ROWS_PER_CLASS
-    return np.sort(np.argsort(is_spare.to_numpy(), kind="stable")[:_MAX_LEARNING_ROWS])
+    is_spare = pd.Series(codes).groupby(codes).cumcount() >= _LEAST_INDUCING_ROWS_PER_CLASS
+    return np.sort(np.argsort(is_spare.to_numpy(), kind="stable")[:_MAX_INDUCING_ROWS])
 
 
 def _rows_of_compounds(table: MixtureTable) -> list[Indices]:

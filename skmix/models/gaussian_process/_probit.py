@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import blas, cho_solve, lapack
+from scipy.linalg import cho_solve
 from scipy.special import erfcx
 
 from skmix._utils.records import Record
@@ -25,11 +25,12 @@ from skmix.models.gaussian_process._hyperparameters import (
 from skmix.models.gaussian_process._steps import NewtonSteps
 
 # The number of rounds is fixed, so the result is a smooth function of the data.
-_LEARNING_ROUNDS, _SETTLING_ROUNDS = 14, 7
+_LEARNING_ROUNDS, _ROUNDS_PER_PIECE = 14, 4
 _DAMPING = 0.6  # the share of each update of the sites that is taken
 _LEAST_PRECISION = 1e-4
 _MAX_SCORE = 25.0  # beyond it the tail formulas lose their digits
 _JITTER = 1e-11
+_NUGGET = 1e-6  # of the variance, since inducing rows may coincide
 _OFFSET_PRIOR, _VARIANCE_PRIOR = Prior(1.0, 1.0), Prior(4.0, 1.5)
 _LENGTH_SPREAD = 1.0
 _ROWS_PER_PIECE = 512
@@ -57,24 +58,29 @@ class ProbitKernel(Record, frozen=True):
         return result
 
 
-class Expert(Record, frozen=True):
-    """The process given some training `rows`, whose sites have the variances `noise`."""
+class ProbitProcess(Record, frozen=True):
+    """f given the labels: its mean is ``k @ alpha``, and it explains ``k @ C @ k`` of the variance.
 
-    rows: Indices
+    k is a row's covariance with the inducing rows. If these are all training rows, C is
+    ``inv(K + diag(noise))``, which is rebuilt to keep files small. Otherwise it is `explained`.
+    """
+
+    kernel: ProbitKernel
     alpha: Array
     noise: Array
+    explained: Array | None = None
 
-    def scores(self, kernel: ProbitKernel, training: Array, inputs: Array) -> Array:
-        """Return the probit of each row's probability. `training` are the expert's own inputs."""
-        factor = factorise(kernel.matrix(training, training), self.noise, _JITTER)
-        whitener, scores = lapack.dtrtri(factor, lower=True)[0], np.empty(len(inputs))
+    def scores(self, inducing: Array, inputs: Array) -> Array:
+        """Return the probit of each row's probability."""
+        kernel, explained, scores = self.kernel, self.explained, np.empty(len(inputs))
+        if explained is None:
+            factor = factorise(kernel.matrix(inducing, inducing), self.noise, _JITTER)
+            explained = Solution.of(factor, self.alpha).inverse
         for start in range(0, len(inputs), _ROWS_PER_PIECE):
             piece = slice(start, start + _ROWS_PER_PIECE)
-            cross = kernel.matrix(inputs[piece], training)
-            means = cross @ self.alpha
-            whitened = blas.dtrmm(1.0, whitener, cross.T, lower=True, overwrite_b=True)
-            left = kernel.offset + kernel.variance - np.einsum("ij,ij->j", whitened, whitened)
-            scores[piece] = means / np.sqrt(1 + np.maximum(left, 0))
+            cross = kernel.matrix(inputs[piece], inducing)
+            left = kernel.offset + kernel.variance - np.einsum("ij,ij->i", cross @ explained, cross)
+            scores[piece] = cross @ self.alpha / np.sqrt(1 + np.maximum(left, 0))
         return scores
 
 
@@ -91,9 +97,6 @@ class Solved(NamedTuple):
         factor = factorise(covariance, noise, _JITTER)
         alpha = cho_solve((factor, True), values, check_finite=False)
         return cls(values, noise, Solution.of(factor, alpha))
-
-    def expert(self, rows: Indices) -> Expert:
-        return Expert(rows, self.solution.alpha, self.noise)
 
     def left_out(self) -> tuple[Array, Array]:
         """Return the mean and variance of f at each row, given all other rows."""
@@ -112,8 +115,10 @@ class Solved(NamedTuple):
             )
         return np.concatenate(scores)
 
-    def next_sites(self, data: Labelled) -> tuple[Array, Array]:
-        values, noise = _sites(data, *self.left_out())
+    def next_sites(self, data: Labelled, prior_means: Array | float = 0.0) -> tuple[Array, Array]:
+        means, variances = self.left_out()
+        values, noise = _sites(data, prior_means + means, variances)
+        values -= prior_means
         kept, taken = (1 - _DAMPING) / self.noise, _DAMPING / noise
         return (kept * self.values + taken * values) / (kept + taken), 1 / (kept + taken)
 
@@ -123,7 +128,7 @@ def learn_kernel(data: Labelled, groups: Indices) -> tuple[ProbitKernel, Solved]
     n_lengths = groups.max() + 1
     lengths = Prior(np.full(n_lengths, np.sqrt(n_lengths)), _LENGTH_SPREAD, "length")
     prior = JointPrior({"offset": _OFFSET_PRIOR, "variance": _VARIANCE_PRIOR, "length": lengths})
-    vector, newton, sites = prior.mean.copy(), NewtonSteps(prior), _first_sites(data)
+    vector, newton, sites = prior.mean.copy(), NewtonSteps(prior), _sites(data, 0.0, 1.0)
     for number in range(_LEARNING_ROUNDS + 1):
         theta = prior.hyperparameters(vector)
         offset, variance = theta["offset"].item(), theta["variance"].item()
@@ -140,19 +145,35 @@ def learn_kernel(data: Labelled, groups: Indices) -> tuple[ProbitKernel, Solved]
     return kernel, solved
 
 
-def solve_sites(data: Labelled, kernel: ProbitKernel) -> Solved:
-    covariance, sites = kernel.matrix(data.inputs, data.inputs), _first_sites(data)
-    for _ in range(_SETTLING_ROUNDS):
-        solved = Solved.of(covariance.copy(), *sites)
-        sites = solved.next_sites(data)
-    return solved
+def condition(
+    kernel: ProbitKernel, inducing: Array, solved: Solved, others: Iterable[Labelled]
+) -> ProbitProcess:
+    """Start from the solved inducing rows, and take in other rows piece by piece.
+
+    Each piece's sites are found under the posterior so far, which then changes as in a Kalman
+    filter (Csató and Opper 2002). Time is linear in the rows, and memory is constant.
+    """
+    explained, alpha = (own.copy() for own in solved.solution)
+    inverse = None
+    for data in others:
+        if inverse is None:
+            among = kernel.matrix(inducing, inducing)
+            inverse = Solution.of(factorise(among, _NUGGET * kernel.variance, 0), alpha).inverse
+        cross = kernel.matrix(data.inputs, inducing)
+        seen, means = cross @ explained, cross @ alpha
+        covariance = kernel.matrix(data.inputs, data.inputs) - seen @ cross.T
+        values, noise = _sites(data, means, np.maximum(np.diag(covariance), 0))
+        sites = values - means, noise
+        for _ in range(_ROUNDS_PER_PIECE):
+            own = Solved.of(covariance.copy(), *sites)
+            sites = own.next_sites(data, means)
+        gain = cross @ inverse - seen
+        alpha += own.solution.alpha @ gain
+        explained += gain.T @ (own.solution.inverse @ gain)
+    return ProbitProcess(kernel, alpha, solved.noise, None if inverse is None else explained)
 
 
-def _first_sites(data: Labelled) -> tuple[Array, Array]:
-    return _sites(data, np.zeros(len(data.signs)), np.ones(len(data.signs)))
-
-
-def _sites(data: Labelled, means: Array, variances: Array) -> tuple[Array, Array]:
+def _sites(data: Labelled, means: Array | float, variances: Array | float) -> tuple[Array, Array]:
     """Match the moments of N(f; mean, variance) Φ(sign · f). A weight multiplies the precision."""
     stds = np.sqrt(1 + variances)
     scores = np.clip(data.signs * means / stds, -_MAX_SCORE, _MAX_SCORE)
