@@ -169,7 +169,9 @@ def test_conditions_may_be_one_name_or_the_columns_of_a_frame():
     assert parse_mixtures(X.iloc[:, :2], "pH").condition_names == ("pH",)
 
 
-@pytest.mark.parametrize(("n_rows", "largest", "most"), [(40_000, 3, 3), (300, 10**12, 9)])
+@pytest.mark.parametrize(
+    ("n_rows", "largest", "most"), [(40_000, 3, 3), (300, 10**12, 9), (50, 5, 20)]
+)
 def test_equal_rows_get_one_id_in_order_of_appearance(n_rows, largest, most):
     rng = np.random.default_rng(0)
     values = [-1, 0, largest]

@@ -16,7 +16,7 @@ DEVIATION_RULES = ("mol_dev", "sqr_mol_dev", "mol_dev_sqr")
 MIXING_RULES = (*DIRECT_RULES, *DEVIATION_RULES, "cent", "sqr_diff", "abs_diff")
 
 # Rows are mixed in blocks of about this many values, which fit the processor's cache.
-_BLOCK_VALUES = 2**19
+_BLOCK_VALUES = 2**17
 
 
 def mix(rule: str, table: MixtureTable, descriptors: Array, out: Array) -> None:

@@ -1,4 +1,4 @@
-"""Number equal rows, by hashing and in little memory. Sorting a million rows is far slower."""
+"""Number equal rows, in little memory and in time that is linear up to millions of them."""
 
 from typing import Any
 
@@ -26,13 +26,32 @@ def row_ids(indptr: NDArray[Any], entries: NDArray[Any]) -> Indices:
     base = int(entries.max(initial=0)) + offset + 1
     for slot in range(lengths.max(initial=0)):
         if n_keys * base > np.iinfo(np.int64).max:
-            keys, distinct = pd.factorize(keys, size_hint=_FIRST_HASH_TABLE)
-            n_keys = len(distinct)
+            keys = _numbered(keys)
+            n_keys = int(keys.max()) + 1
         n_keys *= base
         for rows in gen_batches(len(keys), _BLOCK_ROWS):
             digits = entries.take(indptr[rows] + slot, mode="clip").astype(np.int64) + offset
             keys[rows] = keys[rows] * base + digits * (lengths[rows] > slot)
-    return pd.factorize(keys, size_hint=_FIRST_HASH_TABLE)[0]
+    return _numbered(keys)
+
+
+def _numbered(keys: NDArray[np.int64]) -> Indices:
+    """Number keys in order of first appearance, and hash only those that repeat.
+
+    A hash table of a million keys misses the processor's cache at every look-up.
+    """
+    ordered = np.sort(keys)
+    repeats = ordered[1:][ordered[1:] == ordered[:-1]]
+    if 2 * len(repeats) >= len(keys):
+        return pd.factorize(keys, size_hint=_FIRST_HASH_TABLE)[0]
+    rows = np.flatnonzero(pd.Index(keys, copy=False).isin(repeats))
+    groups = pd.factorize(keys[rows])[0]
+    firsts = rows[first_rows(groups)]
+    is_first = np.ones(len(keys), dtype=bool)
+    is_first[rows], is_first[firsts] = False, True
+    ids = np.cumsum(is_first, dtype=np.intp) - 1
+    ids[rows] = ids[firsts][groups]
+    return ids
 
 
 def first_rows(ids: Indices) -> Indices:
