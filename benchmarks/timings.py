@@ -1,277 +1,175 @@
 """Time every public class and every command, on small and large inputs, with peak memory.
 
-    python benchmarks/timings.py [--shapes NAME ...] [--only TEXT ...] [--folder FOLDER]
+    python benchmarks/timings.py [--cpu] [--update] [--shapes NAME ...] [--only TEXT ...]
 
-The tables are made up from RDKit's list of NCI molecules. Each figure comes from a fresh process,
-so the cache is cold unless the step needs a fitted estimator; it is wall-clock time, and the peak
-resident memory of that process and its workers' largest. With `--folder`, the study of the
-lower flammability limits in its ``lfl_hydrocarbons`` is timed too.
+`timing_steps.py` holds the steps and their tables, and docs/benchmarks.md the method.
 """
 
 import argparse
 import json
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
 import time
+import traceback
+import warnings
 from dataclasses import dataclass
-from functools import cached_property, partial
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-from rdkit import Chem, RDConfig, rdBase
-from rdkit.Chem import Crippen
+from timing_steps import LARGE, ONCE, SHAPES, SMALL, STEPS, Case, studies
 
 import skmix
 
+PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+CASE_FILE = Path("case.pickle")
+GROWTH = "ratio"
+NOTABLE_GIGABYTES = 0.5
+MOST_RUNS, SECONDS_FOR_RERUNS = 6, 1.0
+
 
 @dataclass(frozen=True)
-class Shape:
-    rows: int
-    compounds: int
-    components: int = 2
-    own_descriptors: int = 0
-    training_rows: int | None = None
+class Cost:
+    seconds: float
+    gigabytes: float
+
+    def __str__(self):
+        seconds = f"{self.seconds:.{0 if self.seconds >= 10 else 2 if self.seconds >= 0.1 else 3}f}"
+        return seconds + f" ({self.gigabytes:.1f} GB)" * (self.gigabytes >= NOTABLE_GIGABYTES)
 
 
-SHAPES = {
-    "paper": Shape(180, 10),
-    "paper ×10": Shape(1_800, 100),
-    "100k rows": Shape(100_000, 30, training_rows=400),
-    "1M rows": Shape(1_000_000, 30, training_rows=400),
-    "2,000 compounds": Shape(3_000, 2_000),
-    "121 components": Shape(400, 400, components=121),
-    "5,000 columns": Shape(400, 60, own_descriptors=5_000),
-}
+class Timer:
+    """Runs each step in a process of its own, in a folder for each shape."""
+
+    def __init__(self, scratch, is_cpu):
+        self.folders = {shape: tempfile.mkdtemp(dir=scratch) for shape in SHAPES}
+        self.is_cpu = is_cpu
+        self.clock = time.process_time if is_cpu else time.perf_counter
+
+    def cost(self, step, shape):
+        """Return the cost of a step, or None if it failed."""
+        if shape not in SHAPES:
+            shape = "paper"
+        if not Path(self.folders[shape], CASE_FILE).exists():
+            self._forked(lambda: CASE_FILE.write_bytes(pickle.dumps(Case(SHAPES[shape]))), shape)
+        found, gigabytes = self._forked(lambda: self._prepare_and_time(step, shape), shape)
+        if isinstance(found, list):
+            return self._command(found, shape)
+        return None if found is None else Cost(found, gigabytes)
+
+    def _prepare_and_time(self, step, shape):
+        """Return the seconds of a step's call, or else its command."""
+        prepared = step(pickle.loads(CASE_FILE.read_bytes()))
+        if not callable(prepared):
+            return list(map(str, prepared))
+        warnings.simplefilter("ignore")
+        runs = [self._seconds(prepared)]
+        # A first run computes descriptors, which hides the growth with the rows. On a virtual
+        # machine it also waits for memory that was never touched, which inflates that growth.
+        while shape in LARGE and len(runs) < MOST_RUNS and sum(runs[1:]) < SECONDS_FOR_RERUNS:
+            runs.append(self._seconds(prepared))
+        return min(runs)
+
+    def _seconds(self, call):
+        start = self.clock()
+        call()
+        return self.clock() - start
+
+    def _forked(self, function, shape):
+        """Call a function in a copy of this process, which has the imports and an empty cache."""
+        with tempfile.TemporaryFile("w+", buffering=1) as answer:
+            if not (child := os.fork()):
+                try:
+                    os.chdir(self.folders[shape])
+                    print(json.dumps(function()), file=answer)
+                except Exception:
+                    print(traceback.format_exc(limit=0), end="", file=sys.stderr, flush=True)
+                finally:
+                    os._exit(0)
+            usage = os.wait4(child, 0)[2]
+            answer.seek(0)
+            return json.loads(answer.read() or "null"), usage.ru_maxrss / 2**20
+
+    def _command(self, arguments, shape):
+        with tempfile.TemporaryFile("w+") as errors:
+            start = time.perf_counter()
+            process = subprocess.Popen(
+                [sys.executable, "-m", "skmix", *arguments],
+                cwd=self.folders[shape],
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            elapsed = time.perf_counter() - start
+            if status:
+                errors.seek(0)
+                print("skmix", *arguments, errors.read()[-300:], file=sys.stderr)
+                return None
+        seconds = usage.ru_utime + usage.ru_stime if self.is_cpu else elapsed
+        return Cost(seconds, usage.ru_maxrss / 2**20)
 
 
-def nci_compounds(count):
-    found = {}
-    with rdBase.BlockLogs():
-        for line in Path(RDConfig.RDDataDir, "NCI", "first_5K.smi").read_text().splitlines():
-            molecule = Chem.MolFromSmiles(line.split()[0])
-            if molecule and molecule.GetNumAtoms() <= (12 if count <= 400 else 20):
-                smiles = Chem.MolToSmiles(molecule)
-                if "." not in smiles and "[" not in smiles:
-                    found[smiles] = 300 + molecule.GetNumAtoms() * 6 - 8 * Crippen.MolLogP(molecule)
-    drawn = np.random.default_rng(0).choice(list(found), count, replace=False)
-    return pd.Series(found)[drawn].rename("value")
+def row_of(timer, step, shapes):
+    """Return a step's cells by column."""
+    costs = {shape: timer.cost(step, shape) for shape in shapes}
+    cells = {shape: str(cost or "refused") for shape, cost in costs.items()}
+    fewer, more = map(costs.get, LARGE)
+    return cells | ({GROWTH: f"{more.seconds / fewer.seconds:.1f}"} if fewer and more else {})
 
 
-class Case:
-    """A made-up table, and the estimators that steps need fitted."""
-
-    def __init__(self, shape, folder):
-        rng = np.random.default_rng(0)
-        self.folder, self.pure = Path(folder), nci_compounds(shape.compounds)
-        k, smiles = shape.components, self.pure.index.to_numpy(object)
-        mixtures = rng.random((min(shape.rows // 3, 20_000), shape.compounds)).argsort()[:, :k]
-        members = mixtures[rng.integers(len(mixtures), size=shape.rows)]
-        x = rng.dirichlet(np.ones(k), shape.rows)
-        self.X = pd.DataFrame(
-            {f"smiles_{j + 1}": smiles[members[:, j]] for j in range(k)}
-            | {f"x_{j + 1}": x[:, j] for j in range(k)}
-        )
-        blended = (x * self.pure.to_numpy()[members] ** -8).sum(axis=1) ** (-1 / 8)
-        self.y = pd.Series(blended + rng.normal(size=shape.rows), name="value")
-        self.train = self.X[: shape.training_rows], self.y[: shape.training_rows]
-        own = rng.normal(size=(shape.compounds, shape.own_descriptors))
-        self.descriptors = pd.DataFrame(own, smiles).add_prefix("d") if own.size else None
-
-    def mixer(self, rule="fmol_sum"):
-        return skmix.MixingRuleTransformer(rule, descriptors=self.descriptors)
-
-    def gamlr(self):
-        return skmix.GAMLRRegressor(self.mixer("norm_cont"))
-
-    def auto(self):
-        return skmix.MixtureRegressor(descriptors=self.descriptors)
-
-    def rule(self):
-        return skmix.BlendingRuleRegressor("liaw", pure_values=self.pure)
-
-    def domain(self, estimator):
-        return skmix.ApplicabilityDomain(estimator, coverage=0.9, n_jobs=-1).fit(*self.train)
-
-    @cached_property
-    def features(self):
-        return self.mixer("norm_cont").fit_transform(self.train[0])
-
-    def file(self, name, rows=None):
-        path = self.folder / name
-        if not path.exists():
-            self.X.assign(value=self.y)[:rows].to_csv(path, index=False)
-        return str(path)
-
-    def saved(self):
-        path = self.folder / "fit" / "model.skmix"
-        if not path.exists():
-            path.parent.mkdir(exist_ok=True)
-            skmix.save_model(self.domain(self.auto()), path)
-        return str(path)
-
-    def fit_command(self, *options):
-        return ["fit", self.file("train.csv", len(self.train[1])), "--target", "value", *options]
+def as_line(cells):
+    return f"| {' | '.join(cells)} |"
 
 
-def fit_and_predict(case, estimator):
-    return lambda: estimator.fit(*case.train).predict(case.X)
-
-
-def split(splitter):
-    return lambda c: lambda: list(splitter().split(c.X))
-
-
-# A step takes the case, does its untimed preparation, and returns a call or a command to time.
-STEPS = {
-    "read_mixtures": lambda c: partial(skmix.read_mixtures, c.file("all.csv"), "value"),
-    "CompoundDescriptors": lambda c: partial(
-        skmix.CompoundDescriptors().fit_transform, c.pure.index
-    ),
-    "MixingRuleTransformer": lambda c: partial(c.mixer().fit_transform, c.X),
-    "MixingRuleTransformer, a pair rule": lambda c: partial(
-        c.mixer("fmol_diff").fit_transform, c.X
-    ),
-    "SimplexTransformer": lambda c: partial(
-        skmix.SimplexTransformer(sparse_output=True).fit_transform, c.X
-    ),
-    "RedundancyFilter": lambda c: partial(skmix.RedundancyFilter().fit, c.features),
-    "GeneticSelector": lambda c: partial(
-        skmix.GeneticSelector(random_state=0).fit, c.features, c.train[1]
-    ),
-    "PointsOut": split(skmix.PointsOut),
-    "MixturesOut": split(skmix.MixturesOut),
-    "CompoundsOut": split(skmix.CompoundsOut),
-    "mixture_train_test_split": lambda c: partial(skmix.mixture_train_test_split, c.X, c.y),
-    "GAMLRRegressor": lambda c: fit_and_predict(c, c.gamlr()),
-    "MixtureRegressor": lambda c: fit_and_predict(c, c.auto()),
-    "BlendingRuleRegressor": lambda c: fit_and_predict(c, c.rule()),
-    "DeviationRegressor": lambda c: fit_and_predict(
-        c, skmix.DeviationRegressor(c.gamlr(), c.rule())
-    ),
-    "PanLFLRegressor": lambda c: partial(
-        skmix.PanLFLRegressor().predict, [["CCC", "C=C", 0.5, 0.5]] * len(c.X)
-    ),
-    "skmix fit": lambda c: c.fit_command("--out", "fit"),
-    "skmix fit --rule norm_cont": lambda c: c.fit_command(
-        "--rule", "norm_cont", "--permutations", "10"
-    ),
-    "assess, GA-MLR": lambda c: partial(c.domain(c.gamlr()).assess, c.X),
-    "assess, default model": lambda c: partial(skmix.load_model(c.saved()).assess, c.X),
-    "load_model": lambda c: partial(skmix.load_model, c.saved()),
-    "skmix read": lambda c: ["read", c.file("all.csv")],
-    "skmix predict": lambda c: ["predict", c.saved(), c.file("all.csv")],
-    "skmix predict, ten rows": lambda c: ["predict", c.saved(), c.file("ten.csv", 10)],
-}
-
-
-def y_randomization(model, n_jobs, warm=False):
-    """Time the papers' 100 runs on the flash points; `warm` starts the workers beforehand."""
-
-    def step(_):
-        X, y = skmix.datasets.load_flash_point(return_X_y=True)
-        run = partial(skmix.y_randomization, model(), X, y, random_state=0, n_jobs=n_jobs)
-        if warm:
-            run(n_permutations=3)
-        return run
-
-    return step
-
-
-RANDOMISED = {
-    "GA-MLR grown by size": lambda: skmix.GAMLRRegressor(skmix.MixingRuleTransformer("norm_cont")),
-    "GA-MLR with six simplexes": lambda: skmix.GAMLRRegressor(
-        skmix.SimplexTransformer(), n_features_to_select=6
-    ),
-    "the default model": lambda: skmix.MixtureRegressor(),
-}
-JOBS = {"one job": (1, False), "two jobs": (2, False), "two running workers": (2, True)}
-SINGLE_STEPS = {
-    "skmix --help": lambda _: ["--help"],
-    "skmix demo": lambda _: ["demo"],
-    "skmix lfl": lambda _: ["lfl", "methane=55", "hydrogen=15", "nitrogen=30"],
-    "skmix flash": lambda _: ["flash", "ethanol=30", "water=70", "--basis", "mass"],
-    "skmix ait": lambda _: ["ait", "ethanol=30", "toluene=70", "--basis", "mass"],
-    "skmix design": lambda c: ["design", c.saved(), "--maximize"],
-} | {
-    f"y_randomization, {name}, {jobs}": y_randomization(model, *JOBS[jobs])
-    for name, model in RANDOMISED.items()
-    for jobs in JOBS
-}
-
-
-def run(command, folder):
-    """Return the standard output, seconds and peak megabytes of a process."""
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            err.seek(0)
-            raise RuntimeError(err.read().decode()[-300:])
-        out.seek(0)
-        return out.read(10_000), seconds, usage.ru_maxrss / 1024
-
-
-def in_child(step, shape, folder):
-    """Prepare a step, and either time its call or hand its command back."""
-    prepared = (STEPS | SINGLE_STEPS)[step](Case(SHAPES[shape], folder))
-    if callable(prepared):
-        start = time.perf_counter()
-        prepared()
-        prepared = time.perf_counter() - start
-    print(json.dumps(prepared))
-
-
-def time_command(arguments, folder):
-    return run([sys.executable, "-m", "skmix", *arguments], folder)[1:]
-
-
-def measure(step, shape, folder):
-    try:
-        output, _, megabytes = run(
-            [sys.executable, Path(__file__).resolve(), "--child", step, shape], folder
-        )
-        seconds = json.loads(output)
-        if isinstance(seconds, list):
-            seconds, megabytes = time_command(seconds, folder)
-    except RuntimeError as error:
-        print(f"{step}, {shape}: {error}", file=sys.stderr)
-        return "refused"
-    return f"{seconds:.{2 if seconds < 10 else 0}f} s, {megabytes / 1024:.1f} GB"
+def update_page(name, cells):
+    """Write cells into the row of that name, in whichever table has their columns."""
+    lines, columns, missing = PAGE.read_text(encoding="utf-8").splitlines(), [], set(cells)
+    for number, line in enumerate(lines):
+        old = [cell.strip() for cell in line.split("|")[1:-1]]
+        if old[:1] == [""]:
+            columns = old
+        elif old[:1] == [name]:
+            lines[number] = as_line(map(cells.get, columns, old))
+            missing -= set(columns)
+    PAGE.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    if missing:
+        print(f"{PAGE.name} has no cell for {name} under {sorted(missing)}.", file=sys.stderr)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shapes", nargs="*", choices=SHAPES, default=list(SHAPES))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--shapes", nargs="+", choices=[ONCE, *SHAPES], default=[ONCE, *SHAPES])
     parser.add_argument("--only", nargs="+", default=[""], help="steps whose names hold this text")
-    parser.add_argument("--folder", type=Path)
-    parser.add_argument("--child", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument("--folder", type=Path, help="also time studies of its lfl_hydrocarbons")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
+    parser.add_argument("--update", action="store_true", help=f"write the figures into {PAGE.name}")
     options = parser.parse_args()
-    if options.child:
-        return in_child(*options.child, Path.cwd())
-
-    def chosen(steps):
-        return [step for step in steps if any(text in step for text in options.only)]
-
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
+    if options.cpu:
+        os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # the time of workers would not be counted
+    for name in skmix.__all__:
+        getattr(skmix, name)
+    steps = {
+        name: step
+        for name, step in (STEPS | (studies(options.folder) if options.folder else {})).items()
+        if any(text in name for text in options.only) and not (options.cpu and "n_jobs=2" in name)
+    }
     with tempfile.TemporaryDirectory() as scratch:
-        folders = {shape: tempfile.mkdtemp(dir=scratch) for shape in SHAPES}
-        print(f"| | {' | '.join(options.shapes)} |\n|---{'|---' * len(options.shapes)}|")
-        for step in chosen(STEPS):
-            cells = [measure(step, shape, folders[shape]) for shape in options.shapes]
-            print(f"| `{step}` | {' | '.join(cells)} |", flush=True)
-        print("\n| | time, memory |\n|---|---|")
-        for step in chosen(SINGLE_STEPS):
-            print(f"| `{step}` | {measure(step, 'paper', folders['paper'])} |", flush=True)
-        if options.folder:
-            gases = options.folder.resolve() / "lfl_hydrocarbons"
-            study = ["fit", gases / "data.csv", "--target", "lfl_vol_pct", "--model", "gamlr"]
-            for extra in (["--rule", "norm_cont"], ["--pure", gases / "pure.csv"]):
-                seconds, megabytes = time_command(study + extra, scratch)
-                print(f"| LFL study, `{extra[0]}` | {seconds:.0f} s, {megabytes / 1024:.1f} GB |")
+        timer = Timer(scratch, options.cpu)
+        for table in ([ONCE], LARGE, SMALL):
+            columns = [shape for shape in table if shape in options.shapes]
+            rows = {
+                name: [c for c in columns if c in shapes] for name, (_, shapes) in steps.items()
+            }
+            if any(rows.values()):
+                columns += [GROWTH] * (columns == LARGE)
+                print(f"\n{as_line(['', *columns])}\n|---{'|---' * len(columns)}|", flush=True)
+            for name in filter(rows.get, rows):
+                cells = row_of(timer, steps[name][0], rows[name])
+                print(as_line([name, *(cells.get(column, "") for column in columns)]), flush=True)
+                if options.update:
+                    update_page(name, cells)
 
 
 if __name__ == "__main__":
