@@ -19,6 +19,7 @@ from skmix.features import CompoundFeatures, Descriptors
 from skmix.mixtures import (
     ALL_TABLE_FEATURES,
     MixturesLike,
+    MixtureTable,
     Target,
     check_classes,
     fit_table,
@@ -55,6 +56,8 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    training_ : MixtureTable
+        The training mixtures.
     schema_ : TableSchema
         The compounds, conditions and categories of training.
 
@@ -84,6 +87,7 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
     target_: Target
     features_: CompoundFeatures | None
     predictor_: gp.ClassPredictor
+    training_: MixtureTable
 
     def __init__(
         self, *, descriptors: Descriptors = None, conditions: str | Sequence[str] | None = None
@@ -128,6 +132,7 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
             self.features_ = gp.fit_features(self.descriptors, table.compounds)
         described = gp.describe_compounds(self.features_, table.compounds)
         self.predictor_ = gp.ClassPredictor.fit(table, described, codes, weights)
+        self.training_ = table
         return self
 
     def predict_proba(self, X: MixturesLike) -> Array:

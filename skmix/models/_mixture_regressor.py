@@ -80,6 +80,8 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         The column of `descriptors` that was recognised as pure values of the target.
     target_range_ : ndarray of shape (2,)
         The lowest and highest training value. Predictions stay within one such span of them.
+    training_ : MixtureTable or None
+        The training mixtures. A model from a file of version 1 has none.
     baseline_ : regressor or None
         The fitted clone of `baseline`.
 
@@ -111,6 +113,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     # The model without starting points, for the compounds and rows that lack theirs.
     unaided_: "MixtureRegressor | None"
     predictor_: gp.Predictor | None
+    training_: MixtureTable | None
     law_: str
     law_exponent_: float
     law_rate_: float
@@ -172,6 +175,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         y = target.to_numpy()
         data = gp.Measured(table, y, sides, weights)
         self.target_, self.target_range_ = Target.of(target), np.array([y.min(), y.max()])
+        self.training_ = table
         self.features_ = gp.fit_features(self.descriptors, table.compounds)
         self.pure_value_column_ = self.pure_table_ = self.baseline_ = self.unaided_ = None
         self.predictor_, self.law_exponent_, self.law_rate_ = None, np.nan, np.nan
