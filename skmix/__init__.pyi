@@ -2,7 +2,9 @@ from . import datasets as datasets
 from . import metrics as metrics
 from . import plots as plots
 from .compounds import CompoundDescriptors as CompoundDescriptors
+from .design import BlendSpace as BlendSpace
 from .design import design_blends as design_blends
+from .design import suggest_experiments as suggest_experiments
 from .domain import ApplicabilityDomain as ApplicabilityDomain
 from .explanation import explain as explain
 from .features import DIRECT_RULES as DIRECT_RULES

@@ -1,103 +1,196 @@
-"""Which blends qualify, and in what order."""
+"""What the user asked for: limits, classes, and what to make as high or as low as can be."""
 
 import math
-from dataclasses import dataclass
-from numbers import Real
-from typing import Literal, Self, TypeAlias
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, TypeAlias
 
-import numpy as np
-import pandas as pd
+from sklearn.base import is_classifier
 
 from skmix._utils.errors import InputError
-from skmix._utils.types import Array, Mask
+from skmix._utils.text import some_of
 from skmix._utils.wording import Option
-from skmix.design._candidates import Blends
+from skmix.design._candidates import Candidates
+from skmix.design._conditions import is_number
+from skmix.design._models import Models
 
-_SIGNS = {"maximize": -1.0, "minimize": 1.0}
-MEASURE = "measure"
-Aim: TypeAlias = Literal["maximize", "minimize", "measure"] | float
+MAXIMIZE, MINIMIZE, MEASURE = "maximize", "minimize", "measure"
+COST, CHANCE = "cost", "chance"
+Wish: TypeAlias = str | float | bool | Collection[Any]
+GoalLike: TypeAlias = Wish | Mapping[str, Wish] | None
+Limit: TypeAlias = float | Mapping[str, float] | None
+_NO_LIMITS = (-math.inf, math.inf)
+_YES = ("true", "yes", "1")
+_NO = ("false", "no", "0")
 
 
-@dataclass(frozen=True)
-class Goal:
-    """What the user asked for. `compound` is the position of the one whose amount is ranked."""
+class Objective(NamedTuple):
+    """Something to maximise, to minimise or to bring near a value.
 
+    `name` is a target's, `COST`, `CHANCE`, or that of the candidate at the position `compound`.
+    """
+
+    name: str
     aim: str | float
-    compound: int | None
-    at_least: float
-    at_most: float
-    cautious: bool
-    in_domain: bool
+    compound: int | None = None
+
+
+@dataclass
+class Goal:
+    """A specification, and up to two objectives. `limits` are on numeric targets and the cost."""
+
+    models: Models
+    limits: dict[str, tuple[float, float]] = field(default_factory=dict)
+    classes: dict[str, list[Any]] = field(default_factory=dict)
+    objectives: list[Objective] = field(default_factory=list)
+    explores: bool = False
 
     @classmethod
     def read(
         cls,
-        aim: str | float | None,
-        compound: int | None,
-        limits: tuple[float | None, float | None],
-        cautious: bool,
-        in_domain: bool,
+        models: Models,
+        candidates: Candidates | None,
+        goal: GoalLike,
+        amount_of: str | None,
+        at_least: Limit,
+        at_most: Limit,
     ) -> Self:
-        for name, limit in zip(("at_least", "at_most"), limits, strict=True):
-            if limit is not None and not is_number(limit):
-                raise InputError(f"{name} must be a finite number or None, got {limit!r}.")
-        low = -math.inf if limits[0] is None else limits[0]
-        high = math.inf if limits[1] is None else limits[1]
+        own = cls(models, explores=isinstance(goal, str) and goal == MEASURE)
+        if amount_of is not None:
+            if candidates is None:
+                raise InputError("amount_of needs a BlendSpace as the candidates.")
+            position = candidates.find(amount_of, "amount_of")
+            if not _is_direction(goal):
+                raise InputError(
+                    f"With amount_of, goal must be 'maximize' or 'minimize', got {goal!r}."
+                )
+            own.objectives.append(Objective(candidates.names[position], str(goal), position))
+        elif not own.explores:
+            for name, wish in own._by_name(goal, "goal").items():
+                own._add(name, wish, candidates)
+        for option, limits in (("at_least", at_least), ("at_most", at_most)):
+            for name, limit in own._by_name(limits, option).items():
+                if not is_number(limit):
+                    raise InputError(f"{option} must be a finite number or None, got {limit!r}.")
+                own._limit(name, (limit, None) if option == "at_least" else (None, limit))
+        if len(own.objectives) > 2:
+            raise InputError(
+                f"A trade-off has two goals, but {some_of(o.name for o in own.objectives)} are all "
+                "to be as high, low or near as can be. Give the others a limit instead."
+            )
+        if not own.specified and any(map(own.is_chance, own.objectives)):
+            raise InputError(
+                "There is no chance to maximize without a limit on a target or a class."
+            )
+        return own
+
+    @property
+    def specified(self) -> list[str]:
+        """The targets that have a limit or a class to meet."""
+        return [name for name in self.models.by_target if name in (*self.limits, *self.classes)]
+
+    @property
+    def targets(self) -> list[str]:
+        """The targets that the goal speaks of; all of them if it speaks of none."""
+        named = {*self.specified, *(own.name for own in self.objectives if own.compound is None)}
+        every = list(self.models.by_target)
+        return [name for name in every if name in named] or every
+
+    @property
+    def uses_cost(self) -> bool:
+        names = {*self.limits, *(own.name for own in self.objectives if own.compound is None)}
+        return COST in names - set(self.models.by_target)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.limits or self.classes or self.objectives)
+
+    def is_target(self, objective: Objective) -> bool:
+        return objective.compound is None and objective.name in self.models.by_target
+
+    def is_chance(self, objective: Objective) -> bool:
+        is_named = objective.compound is None and objective.name == CHANCE
+        return is_named and not self.is_target(objective)
+
+    def _by_name(self, given: Any, option: str) -> Mapping[str, Any]:
+        if given is None or isinstance(given, Mapping):
+            return given or {}
+        if len(targets := list(self.models.by_target)) > 1:
+            raise InputError(
+                f"The model has several targets, so {option} must name one, as in "
+                f"{ {targets[-1]: given} }. They are {some_of(map(repr, targets), limit=20)}."
+            )
+        return {targets[0]: given}
+
+    def _add(self, name: str, wish: Any, candidates: Candidates | None) -> None:
+        target = self.models.named(name)
+        if target is not None and is_classifier(model := self.models.by_target[target]):
+            self.classes[target] = _labels(target, wish, model.classes_.tolist())
+        elif isinstance(wish, tuple | list) and len(wish) == 2:
+            self._limit(name, wish)
+        elif not (is_number(wish) or _is_direction(wish)):
+            raise InputError(
+                "goal must be 'maximize', 'minimize', 'measure', a value to aim at, or limits as "
+                f"(lowest, highest); got {wish!r}{f' for {name!r}' * self.models.is_several}."
+            )
+        elif target is not None or name == COST or (name, wish) == (CHANCE, MAXIMIZE):
+            self.objectives.append(Objective(target or name, wish))
+        elif candidates is not None and (position := candidates.position(name)) is not None:
+            self.objectives.append(Objective(candidates.names[position], wish, position))
+        else:
+            raise self._unknown(name, ", 'cost' or a candidate")
+
+    def _limit(self, name: str, ends: Iterable[Any]) -> None:
+        target = self.models.named(name)
+        if target is None and name != COST:
+            raise self._unknown(
+                name, " or 'cost'", " Amounts are limited by ", Option("bounds"), "."
+            )
+        if target is not None and is_classifier(model := self.models.by_target[target]):
+            raise InputError(
+                f"{target} is a class, and has no limits. Ask for one or more of "
+                f"{some_of(map(repr, model.classes_.tolist()), limit=20)}."
+            )
+        low, high = self.limits.get(name := target or name, _NO_LIMITS)
+        lowest, highest = ends
+        if not all(end is None or is_number(end) for end in (lowest, highest)):
+            raise InputError(f"The limits of {name} must be finite numbers or None, got {ends!r}.")
+        low = low if lowest is None else max(low, lowest)
+        high = high if highest is None else min(high, highest)
         if low > high:
             raise InputError(f"Nothing can be at least {low:g} and at most {high:g}.")
-        if aim is None and compound is None and limits != (None, None):
-            middle = (low + high) / 2
-            aim = {math.inf: "maximize", -math.inf: "minimize"}.get(middle, middle)
-        if compound is not None and aim not in tuple(_SIGNS):
-            raise InputError(f"With amount_of, goal must be 'maximize' or 'minimize', got {aim!r}.")
-        if aim is None:
+        if (low, high) != _NO_LIMITS:
+            self.limits[name] = low, high
+
+    def _unknown(self, name: str, others: str, *advice: str | Option) -> InputError:
+        targets = some_of(map(repr, self.models.by_target), limit=20)
+        return InputError(
+            f"The goal names {name!r}, which is no target ({targets}){others}.", *advice
+        )
+
+
+def _is_direction(wish: object) -> bool:
+    return isinstance(wish, str) and wish in (MAXIMIZE, MINIMIZE)
+
+
+def _labels(target: str, wish: Any, classes: list[Any]) -> list[Any]:
+    """Find the classes that are wished for, in any letter case. Yes is True, and the higher."""
+    known = {str(label).casefold(): label for label in classes}
+    for label, text in zip(classes, list(known), strict=False):
+        for words, direction in ((_YES, MAXIMIZE), (_NO, MINIMIZE)):
+            if len(classes) == 2 and text in words:
+                known = dict.fromkeys((*words, direction), label) | known
+    labels = []
+    for own in [wish] if isinstance(wish, str) or not isinstance(wish, Iterable) else wish:
+        if own not in classes and str(own).strip().casefold() not in known:
             raise InputError(
-                "Give a limit (", Option("at_least"), ", ", Option("at_most"), "), or a goal (",
-                Option("goal", "maximize"), ", ", Option("goal", "minimize"), ", ",
-                Option("goal", MEASURE), " or a value to aim at).",
-            )  # fmt: skip
-        if not (is_number(aim) or aim in (*_SIGNS, MEASURE)):
-            raise InputError(
-                f"goal must be 'maximize', 'minimize', 'measure' or a value to aim at; got {aim!r}."
+                f"No training row has {own!r} as its {target}. The classes are "
+                f"{some_of(map(repr, classes), limit=20)}."
             )
-        return cls(aim, compound, low, high, cautious, in_domain)
-
-    def rejections(self, assessed: pd.DataFrame) -> dict[str, Mask]:
-        """Mask the rows that do not qualify, each under the first cause that applies."""
-        low, high = self._ends(assessed)
-        causes = {"without_prediction": ~np.isfinite(assessed["prediction"].to_numpy())}
-        if self.aim == MEASURE:
-            causes["beyond_limits"] = (high < self.at_least) | (low > self.at_most)
-        else:
-            if self.in_domain:
-                causes["outside_domain"] = ~assessed["in_domain"].to_numpy(bool)
-            causes["without_interval"] = ~np.isfinite(low) | ~np.isfinite(high)
-            causes["beyond_limits"] = (low < self.at_least) | (high > self.at_most)
-        earlier = np.zeros(len(assessed), dtype=bool)
-        for cause, rows in causes.items():
-            causes[cause], earlier = rows & ~earlier, earlier | rows
-        return causes
-
-    def costs(self, blends: Blends, assessed: pd.DataFrame) -> tuple[Array, Array]:
-        """Return what to sort qualified rows by, lowest first, and what breaks its ties."""
-        low, high = self._ends(assessed)
-        if self.aim == MEASURE:
-            has_interval = np.isfinite(high - low)
-            doubt = np.where(has_interval, high - low, assessed["leverage"])
-            return has_interval.astype(float), -doubt
-        if self.compound is not None:
-            amount = (blends.amounts * (blends.members == self.compound)).sum(axis=1)
-            margin = np.minimum(low - self.at_least, self.at_most - high)
-            return _SIGNS[str(self.aim)] * amount, np.where(np.isinf(margin), high - low, -margin)
-        if isinstance(self.aim, str):
-            return -low if self.aim == "maximize" else high, high - low
-        return np.maximum(self.aim - low, high - self.aim), high - low
-
-    def _ends(self, assessed: pd.DataFrame) -> tuple[Array, Array]:
-        uses_interval = self.cautious or self.aim == MEASURE
-        low, high = ("lower", "upper") if uses_interval else ("prediction", "prediction")
-        return assessed[low].to_numpy(np.float64), assessed[high].to_numpy(np.float64)
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+        is_exact = own in classes
+        labels.append(
+            classes[classes.index(own)] if is_exact else known[str(own).strip().casefold()]
+        )
+    if not labels:
+        raise InputError(f"The goal lists no class of {target}.")
+    return list(dict.fromkeys(labels))

@@ -1,220 +1,142 @@
-"""Assess every allowed blend, batch by batch, and keep the best."""
+"""The one search: list a grid that is small enough, and evolve blends in a larger one."""
 
-import warnings
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
-from skmix._inspect import fitted_parts
 from skmix._utils.errors import InputError
-from skmix._utils.parameters import check_count
-from skmix._utils.quiet import quietly
-from skmix._utils.reasons import ReasonsMixin
 from skmix._utils.text import counted
-from skmix._utils.types import Basis
-from skmix._utils.wording import Option, Wording
-from skmix.design._candidates import Candidates
-from skmix.design._conditions import read_conditions
-from skmix.design._goal import MEASURE, Aim, Goal
-from skmix.design._ranking import COSTS, best_rows, stacked, varied
-from skmix.design._space import Bounds, Space
+from skmix._utils.types import Array, Indices, RandomState
+from skmix.design._grid import Blends, Grid
+from skmix.design._moves import Moves
 
-MAX_BLENDS = 20_000_000
-_MAX_COMPOSITIONS = 1_000_000
-_SLOTS = r"^(smiles|name|x|w)_\d+$"
-_CAUSES = {
-    "without_prediction": "without a finite prediction",
-    "outside_domain": "outside the domain",
-    "without_interval": "without an interval",
-    "beyond_limits": "beyond the limits",
-}
+# Three numbers for each blend, lowest first: its shortfall, which is 0 if it qualifies; its rank by
+# the goal; and what breaks ties or, in a trade-off, its rank by the second goal.
+Score: TypeAlias = Callable[[Blends], Array]
+
+_FIRST_DRAW, _FROM_TRAINING = 4000, 1000
+_BLENDS_PER_ROUND = 1000
+_TRIES_PER_BLEND = 4  # many changes give a blend that is not allowed, or was seen before
+_MOST_ROUNDS, _IDLE_ROUNDS = 40, 4
+_PARENTS = 40
 
 
-class NoBlendWarning(UserWarning):
-    """No blend of a search meets the goal, so the result is empty."""
+@dataclass(frozen=True)
+class Found:
+    """Blends with their scores."""
+
+    blends: Blends
+    scores: Array
+
+    def __add__(self, other: "Found") -> "Found":
+        blends = Blends.stacked([self.blends, other.blends])
+        return Found(blends, np.vstack([self.scores, other.scores]))
+
+    def take(self, rows: Indices) -> "Found":
+        return Found(self.blends.take(rows), self.scores[rows])
+
+    @property
+    def qualified(self) -> "Found":
+        return self.take(np.flatnonzero(self.scores[:, 0] == 0))
+
+    def best(self, top: int | None, per_mixture: int | None) -> "Found":
+        """Sort, and keep the first `top`, with at most `per_mixture` of one set of compounds."""
+        order = pd.Series(np.lexsort(self.scores.T[::-1]))
+        if per_mixture is not None:
+            order = order.groupby(self.blends.mixture_ids[order]).head(per_mixture)
+        return self.take(order.to_numpy()[:top])
+
+    def front(self, top: int | None = None) -> "Found":
+        """Keep the qualified blends that none beats in both goals: `top` of them, evenly spaced."""
+        ranked = self.qualified.best(None, None)
+        second = ranked.scores[:, 2]
+        best_before = np.minimum.accumulate(np.append(np.inf, second))[:-1]
+        front = ranked.take(np.flatnonzero(second < best_before))
+        if top is None or len(front.scores) <= top:
+            return front
+        goals = front.scores[:, 1:]
+        along = (np.abs(goals - goals[0]) / np.ptp(goals, axis=0)).sum(axis=1)
+        picked = [0]
+        while len(picked) < top:
+            picked.append(int(np.abs(along[:, None] - along[picked]).min(axis=1).argmax()))
+        return front.take(np.sort(picked))
 
 
-def design_blends(
-    model: BaseEstimator,
-    compounds: Iterable[str] | Mapping[str, str],
-    goal: Aim | None = None,
-    *,
-    amount_of: str | None = None,
-    at_least: float | None = None,
-    at_most: float | None = None,
-    bounds: Bounds | None = None,
-    n_components: int | Iterable[int] = 2,
-    step: float = 0.05,
-    basis: Basis = "mole",
-    densities: Mapping[str, float] | None = None,
-    conditions: Mapping[str, float | str] | None = None,
-    cautious: bool = True,
-    in_domain: bool = True,
-    per_mixture: int | None = 1,
-    top: int | None = 10,
-    wording: Wording | None = None,
-) -> pd.DataFrame:
-    """Rank the blends of candidate compounds, by trying every composition on a grid.
+@dataclass(frozen=True)
+class Search:
+    """What to keep of a grid. With no `top`, that is every qualified blend that was scored."""
 
-    Parameters
-    ----------
-    model : ApplicabilityDomain
-        Fitted with a `coverage`. Any fitted regressor of mixtures serves if `cautious` and
-        `in_domain` are both False.
-    compounds : list of SMILES, or dict of names to SMILES
-        The candidates. Other arguments may then call them by name or by SMILES. An ingredient
-        that the model knows by name alone is given by that name.
-    goal : "maximize", "minimize", "measure" or float, default=None
-        A number asks for the blends nearest to it, and None for those furthest within the limits.
-        ``"measure"`` lists the most uncertain blends that might meet the limits, inside the
-        domain or not, and favours a variety of compounds.
-    amount_of : str, default=None
-        Maximise or minimise the amount of this compound instead of the property.
-    at_least, at_most : float, default=None
-        Limits on the property.
-    bounds : dict, default=None
-        The lowest and highest fraction of compounds, in `basis`; None is no bound. A compound with
-        a lowest fraction above 0 is in every blend.
-    n_components : int or list of int, default=2
-        ``(2, 3)`` searches binary and ternary blends; 1 stands for the pure compounds.
-    step : float, default=0.05
-        The spacing of the grid, as a fraction in `basis`.
-    basis : {"mole", "mass", "liquid_volume", "gas_volume"}, default="mole"
-        What the fractions of bounds, step and recipes are fractions of.
-    densities : dict, default=None
-        In g/mL, for every candidate if `basis` is ``"liquid_volume"``.
-    conditions : dict, default=None
-        A value for each condition of the model, such as ``{"temperature_K": 298.15}``. A
-        temperature or pressure may be in another unit, and a solute is a condition too.
-    cautious : bool, default=True
-        Judge by the less favourable end of the interval; a blend without one never qualifies.
-        False judges by the prediction.
-    in_domain : bool, default=True
-        Leave out blends outside the applicability domain.
-    per_mixture : int or None, default=1
-        The most compositions to list of one set of compounds; None lists all.
-    top : int or None, default=10
-        The most blends to list; None lists all.
-    wording : Wording, default=None
-        Names for the reasons to use, besides those of the candidates.
+    grid: Grid
+    score: Score
+    top: int | None
+    per_mixture: int | None
+    is_trade_off: bool = False
 
-    Returns
-    -------
-    DataFrame
-        Best first: the recipe (``compound_k`` and, for example, ``mass_fraction_k``), the model's
-        input (``smiles_k``, ``x_k``, conditions), and the columns of ``assess``. It is empty, with
-        a warning that says why, if nothing qualifies. ``attrs["summary"]`` says what was screened.
+    def listing(self) -> Found:
+        """Score every blend. If none qualifies, return the one that comes nearest."""
+        parts = [self.kept(Found(blends, self.score(blends))) for blends in self.grid.batches()]
+        if not parts:
+            raise nothing_allowed(self.grid)
+        blends = Blends.stacked([part.blends for part in parts])
+        return self.kept(Found(blends, np.vstack([part.scores for part in parts])))
 
-    Examples
-    --------
-    >>> from skmix import BlendingRuleRegressor
-    >>> rule = BlendingRuleRegressor("le_chatelier", pure_values={"C": 5.0, "CCC": 2.1})
-    >>> best = design_blends(
-    ...     rule.fit([["C", 1]]), {"methane": "C", "propane": "CCC"}, "maximize",
-    ...     amount_of="propane", at_least=3.2, cautious=False, in_domain=False,
-    ... )
-    >>> best[["compound_2", "mole_fraction_2", "prediction"]].round(2)
-      compound_2  mole_fraction_2  prediction
-    0    propane              0.4        3.22
-    """
-    check_is_fitted(model)
-    schema = next((part.schema_ for part in fitted_parts(model) if hasattr(part, "schema_")), None)
-    candidates = Candidates.read(compounds, basis, densities, schema)
-    space = Space.read(candidates, n_components, step, bounds or {})
-    ranked = None if amount_of is None else candidates.find(amount_of, "amount_of")
-    wanted = Goal.read(goal, ranked, (at_least, at_most), cautious, in_domain)
-    if ranked is not None and goal == "maximize":
-        space.require(ranked)
-    conditions = read_conditions(conditions or {}, schema)
-    _check_model(model, wanted)
-    _check_size(space, per_mixture=per_mixture, top=top)
+    def evolution(self, random_state: RandomState, most_rounds: int = _MOST_ROUNDS) -> Found:
+        """Start from random blends and the training recipes, and vary the best, round by round.
 
-    counts: Counter[str] = Counter()
-    found = []
-    for blends in space.batches():
-        X = blends.table(candidates).assign(**conditions)
-        assessed = _assess(model, X)
-        rejections = wanted.rejections(assessed)
-        counts.update({cause: int(rows.sum()) for cause, rows in rejections.items()}, all=len(X))
-        rows = np.flatnonzero(~np.any(list(rejections.values()), axis=0))
-        order = best_rows(blends.take(rows), assessed.iloc[rows], wanted, per_mixture)
-        order = order if wanted.aim == MEASURE else order.iloc[:top]
-        rows = rows[order.index]
-        parts = (blends.take(rows).recipes(candidates), X.iloc[rows], assessed.iloc[rows], order)
-        found.append(pd.concat([part.reset_index(drop=True) for part in parts], axis=1))
-    if not found:
-        raise InputError(
-            f"No blend of {' or '.join(map(str, space.sizes))} of the "
-            f"{counted(len(candidates.names), 'candidate')} lies within the bounds. Add "
-            "candidates, widen the bounds, or change the step or the number of components."
-        )
+        Return every blend that was scored.
+        """
+        moves = Moves(self.grid, np.random.default_rng(random_state))
+        start = Blends.stacked([moves.like_training(_FROM_TRAINING), moves.draw(_FIRST_DRAW)])
+        if not len(start):
+            raise nothing_allowed(self.grid)
+        start = _unseen(start, start.take(slice(0)))
+        found, leaders, n_idle = Found(start, self.score(start)), None, 0
+        for _ in range(most_rounds):
+            tries = Blends.stacked([moves.vary(own) for own in self._parents(found, moves.rng)])
+            new = _unseen(tries, found.blends)
+            new = new.take(moves.rng.permutation(len(new))[:_BLENDS_PER_ROUND])
+            if len(new):
+                found += Found(new, self.score(new))
+            earlier, leaders = leaders, self._leaders(found).scores
+            n_idle = n_idle + 1 if np.array_equal(earlier, leaders) else 0
+            if n_idle == _IDLE_ROUNDS:
+                break
+        return found
 
-    result = stacked(found, basis).sort_values(COSTS, kind="stable", ignore_index=True)
-    if wanted.aim == MEASURE:
-        result = varied(result, top)
-    result = result.iloc[:top].drop(columns=COSTS)
-    if "reason" in result and len(result) and isinstance(model, ReasonsMixin):
-        names = candidates.names_by_id | dict(wording.names if wording else {})
-        with quietly():
-            reasons = model.row_reasons(result.filter(regex=_SLOTS).assign(**conditions))
-        result["reason"] = reasons.texts(replace(wording or Wording(), names=names))
-    result.attrs["summary"] = _summary(counts)
-    if result.empty:
-        warnings.warn(
-            f"No blend qualifies. {result.attrs['summary']}", NoBlendWarning, stacklevel=2
-        )
-    return result
+    def kept(self, found: Found) -> Found:
+        if not len((qualified := found.qualified).blends):
+            return found.best(1, None)
+        return found.front() if self.is_trade_off else qualified.best(self.top, self.per_mixture)
+
+    def _leaders(self, found: Found) -> Found:
+        if self.is_trade_off and len((front := found.front(_PARENTS)).scores):
+            return front
+        return found.best(self.top or _PARENTS, self.per_mixture)
+
+    def _parents(self, found: Found, rng: np.random.Generator) -> Iterator[Blends]:
+        """Draw from the leaders, from the best blends, and from the best of each mixture.
+
+        The last keeps the search from settling on one mixture before the others have had a chance.
+        """
+        families = self._leaders(found), found.best(_PARENTS, None), found.best(2 * _PARENTS, 1)
+        n = _BLENDS_PER_ROUND * _TRIES_PER_BLEND // len(families)
+        for family in families:
+            ranks = rng.random(n) ** (1 if self.is_trade_off else 2)
+            yield family.blends.take((ranks * len(family.blends)).astype(np.intp))
 
 
-def _check_model(model: BaseEstimator, goal: Goal) -> None:
-    is_measure = goal.aim == MEASURE
-    if not hasattr(model, "assess") and (goal.cautious or goal.in_domain or is_measure):
-        raise InputError(
-            f"{type(model).__name__} has no intervals and no domain. Fit it inside "
-            "ApplicabilityDomain(..., coverage=0.9), or judge bare predictions (",
-            Option("cautious", False),
-            " and ",
-            Option("in_domain", False),
-            ").",
-        )
-    if goal.cautious and not is_measure and getattr(model, "coverage", True) is None:
-        raise InputError(
-            "The model has no intervals, so no blend has a cautious end. Fit it with ",
-            Option("coverage", 0.9),
-            ", or judge bare predictions (",
-            Option("cautious", False),
-            ").",
-        )
-
-
-def _check_size(space: Space, **lengths: int | None) -> None:
-    for name, length in lengths.items():
-        if length is not None:
-            check_count(name, length, 1, also=", or None")
-    sizes = (
-        (space.count(), MAX_BLENDS, "blends"),
-        (max(map(space.n_compositions, space.sizes)), _MAX_COMPOSITIONS, "compositions each"),
+def nothing_allowed(grid: Grid) -> InputError:
+    return InputError(
+        f"No blend of {' or '.join(map(str, grid.sizes))} of the "
+        f"{counted(len(grid.most), 'candidate')} lies within the bounds. Add candidates, widen the "
+        "bounds, or change the step or the number of components."
     )
-    for size, limit, what in sizes:
-        if size > limit:
-            raise InputError(
-                f"The search has {size:,} {what}, and the limit is {limit:,}. Use a coarser step, "
-                "fewer candidates or components, or require a compound through its bounds."
-            )
 
 
-def _assess(model: BaseEstimator, X: pd.DataFrame) -> pd.DataFrame:
-    if hasattr(model, "assess"):
-        return model.assess(X)
-    return pd.DataFrame({"prediction": np.ravel(model.predict(X))})
-
-
-def _summary(counts: Counter[str]) -> str:
-    parts = [f"{counts[cause]:,} {words}" for cause, words in _CAUSES.items() if counts[cause]]
-    parts.append(f"{counts['all'] - sum(counts[cause] for cause in _CAUSES):,} left")
-    return f"Screened {counted(counts['all'], 'blend')}: {', '.join(parts)}."
+def _unseen(blends: Blends, seen: Blends) -> Blends:
+    """Drop repeats, and the blends among the distinct ones of `seen`."""
+    ids, first = np.unique(Blends.stacked([seen, blends]).ids, return_index=True)
+    return blends.take(first[ids >= len(seen)] - len(seen))

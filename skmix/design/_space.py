@@ -1,109 +1,71 @@
-"""The blends to be searched: sets of candidate compounds, each on a grid of amounts."""
+"""The blends that a user could make, as the user states them."""
 
-import itertools
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Real
-from typing import Any, Self, TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TypeAlias
 
-import numpy as np
+from skmix._utils.types import Basis
 
-from skmix._utils.errors import InputError
-from skmix._utils.parameters import check_count
-from skmix._utils.types import Indices
-from skmix.design._candidates import Blends, Candidates
-
-Bounds: TypeAlias = Mapping[str, tuple[float | None, float | None]]
-_FINEST_STEP = 0.001
-_BATCH_ROWS = 50_000
-_ROUNDING = 1e-9
+Compounds: TypeAlias = Iterable[str] | Mapping[str, str | None]
+Bounds: TypeAlias = Mapping[str | tuple[str, ...], tuple[float | None, float | None]]
+Conditions: TypeAlias = Mapping[str, float | str | Sequence[float | str] | None]
 
 
 @dataclass(frozen=True)
-class Space:
-    """Every allowed blend. Amounts and their bounds are counted in whole steps."""
+class BlendSpace:
+    """The blends to choose from: ingredients, amounts and conditions.
 
-    sizes: list[int]
-    n_steps: int
-    fewest: Indices
-    most: Indices
+    What is left open follows the rows that the model was trained on.
 
-    @classmethod
-    def read(
-        cls, candidates: Candidates, n_components: int | Iterable[int], step: float, bounds: Bounds
-    ) -> Self:
-        sizes = list(n_components) if isinstance(n_components, Iterable) else [n_components]
-        if not sizes:
-            raise InputError("n_components must be like 2 or (2, 3), but it is empty.")
-        for size in sizes:
-            check_count("n_components", size, 1, also=", or several like (2, 3)")
-        is_in_range = isinstance(step, Real) and _FINEST_STEP <= step <= 0.5
-        if not is_in_range or abs(1 / step - round(1 / step)) > 1e-6:
-            raise InputError(
-                "step must divide the whole evenly, like 0.05 (5 %), and be at least "
-                f"{_FINEST_STEP} ({_FINEST_STEP:.1%}); got {step!r}."
-            )
-        n_steps = round(1 / step)
-        fewest, most = (np.full(len(candidates.names), n, dtype=np.intp) for n in (0, n_steps))
-        for compound, bound in bounds.items():
-            k, (low, high) = candidates.find(compound, "bounds"), _read_bound(compound, bound)
-            fewest[k] = max(fewest[k], math.ceil(low * n_steps - _ROUNDING))
-            most[k] = min(most[k], math.floor(high * n_steps + _ROUNDING))
-            if fewest[k] > most[k] or (high > 0 and most[k] == 0):
-                raise InputError(
-                    f"No multiple of the step, {100 * step:g} %, lies within the bounds of "
-                    f"{compound}, {100 * low:g} to {100 * high:g} %. Use a finer step."
-                )
-        return cls(sorted(set(sizes)), n_steps, fewest, most)
+    Parameters
+    ----------
+    compounds : list of SMILES, or dict of names to SMILES, default=None
+        The candidates; None is those of training. Other arguments may call them by name or by
+        SMILES. An ingredient that the model knows by name alone is given by that name, and a new
+        one without a structure as ``{"Resin A": None}``.
+    bounds : dict, default=None
+        The lowest and highest fraction of a compound, or of a tuple of compounds together; None is
+        no bound. A compound with a lowest fraction above 0 is in every blend.
+    n_components : int or list of int, default=None
+        ``(2, 3)`` is binary and ternary blends, and 1 the pure compounds. The balance counts. None
+        is the numbers that are usual in training or, with no model, all the candidates.
+    step : float, default=None
+        The spacing of amounts, as a fraction. None is 0.05, or finer where a formulation's
+        ingredients have narrow ranges.
+    basis : {"mole", "mass", "liquid_volume", "gas_volume"}, default=None
+        What bounds, step and recipes are fractions of. None is moles, or mass if a molar mass is
+        unknown.
+    densities : dict, default=None
+        In g/mL, for every candidate if `basis` is ``"liquid_volume"``.
+    conditions : dict, default=None
+        For each condition, category and solute of the model: a value, a list of values to choose
+        from, a tuple ``(lowest, highest)`` to search, or None for what training had. A
+        temperature or pressure may be in another unit.
+    prices : dict, default=None
+        The price of each candidate per unit of mass. A blend's ``"cost"`` is in the same unit.
+    balance : str, default=None
+        The candidate, such as water, that is in every blend and makes up the rest.
 
-    def require(self, position: int) -> None:
-        self.fewest[position] = max(self.fewest[position], 1)
+    See Also
+    --------
+    design_blends : Finds the best blends of a space.
+    suggest_experiments : Finds those most worth measuring.
 
-    def count(self) -> int:
-        """The number of blends, before those outside the bounds are taken out."""
-        required, optional = self._roles()
-        return sum(
-            math.comb(len(optional), size - len(required)) * self.n_compositions(size)
-            for size in self.sizes
-            if size >= len(required)
-        )
+    Examples
+    --------
+    >>> from skmix import suggest_experiments
+    >>> space = BlendSpace({"ethanol": "CCO", "water": "O"}, bounds={"ethanol": (0.1, 0.5)})
+    >>> sorted(suggest_experiments(None, space, n=3)["mole_fraction_1"])
+    [0.1, 0.3, 0.5]
+    """
 
-    def n_compositions(self, size: int) -> int:
-        return math.comb(self.n_steps - 1, size - 1)
-
-    def batches(self) -> Iterator[Blends]:
-        """Yield the blends within the bounds, with all compositions of a mixture in one batch."""
-        required, optional = self._roles()
-        for size in self.sizes:
-            if not len(required) <= size <= min(self.n_steps, len(required) + len(optional)):
-                continue
-            cuts = list(itertools.combinations(range(1, self.n_steps), size - 1))
-            grid = np.diff(np.array(cuts, dtype=np.intp), prepend=0, append=self.n_steps)
-            choices = itertools.combinations(optional, size - len(required))
-            while chosen := list(itertools.islice(choices, 1 + _BATCH_ROWS // len(grid))):
-                sets = np.sort([(*required, *others) for others in chosen])
-                fits = (self.fewest[sets][:, None] <= grid) & (grid <= self.most[sets][:, None])
-                mixtures, points = np.nonzero(fits.all(axis=2))
-                if mixtures.size:
-                    yield Blends(
-                        sets[mixtures], grid[points].astype(float) / self.n_steps, mixtures
-                    )
-
-    def _roles(self) -> tuple[Sequence[int], Sequence[int]]:
-        is_optional = (self.fewest == 0) & (self.most > 0)
-        return np.flatnonzero(self.fewest).tolist(), np.flatnonzero(is_optional).tolist()
-
-
-def _read_bound(compound: str, bound: Any) -> tuple[float, float]:
-    try:
-        low, high = bound
-        low, high = float(0 if low is None else low), float(1 if high is None else high)
-    except (TypeError, ValueError):
-        low = high = math.nan
-    if not 0 <= low <= high <= 1:
-        raise InputError(
-            f"The bounds of {compound} must be (lowest, highest) fractions between 0 and 1, with "
-            f"None for no bound; got {bound!r}."
-        )
-    return low, high
+    compounds: Compounds | None = None
+    _: KW_ONLY
+    bounds: Bounds | None = None
+    n_components: int | Iterable[int] | None = None
+    step: float | None = None
+    basis: Basis | None = None
+    densities: Mapping[str, float] | None = None
+    conditions: Conditions | None = None
+    prices: Mapping[str, float] | None = None
+    balance: str | None = None

@@ -15,6 +15,7 @@ from skmix.plots._errors import (
 )
 from skmix.plots._flammability import FlammabilityDisplay
 from skmix.plots._profile import CompositionProfileDisplay
+from skmix.plots._trade_off import TradeOffDisplay
 from skmix.plots._williams import WilliamsDisplay
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "ResidualDisplay",
     "RocDisplay",
     "RuleComparisonDisplay",
+    "TradeOffDisplay",
     "WilliamsDisplay",
     "YRandomizationDisplay",
 ]

@@ -72,11 +72,11 @@ def test_new_compound_is_shown_and_never_taken_for_a_known_one(design):
 
 def test_ternaries_and_binaries_share_one_file_whose_names_stay_text(design, tmp_path):
     out = tmp_path / "blends.csv"
-    design(f"--measure-next --components 2 3 --top 99 --out '{out}'")
+    design(f"--measure-next --components 2 3 --top 99 --per-mixture 1 --out '{out}'")
     table = pd.read_csv(out)
     assert len(table) == 6 + 4
-    assert np.allclose(table.filter(like="mass_fraction").sum(axis=1), 1)
-    assert "'=Butanol" in set(table["compound_1"])
+    assert np.allclose(table.filter(like="(wt%)").sum(axis=1), 100)
+    assert "'=Butanol (wt%)" in table
 
 
 def test_unreachable_goal_says_why_and_fails(design):

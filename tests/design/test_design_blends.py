@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 
 from skmix import ApplicabilityDomain, BlendingRuleRegressor, MixingRuleTransformer, design_blends
-from skmix.design import _space
+from skmix.design import _grid
 from tests.support import ALCOHOLS, SOLVENTS, as_frame, blends, heavy_atoms
 
 CANDIDATES = [*ALCOHOLS[:5], "O"]
@@ -65,7 +65,7 @@ def amounts_of(result, smiles):
     ],
 )
 def test_ranking_matches_brute_force(model, everything, goal, cost, in_domain, monkeypatch):
-    monkeypatch.setattr(_space, "_BATCH_ROWS", 200)
+    monkeypatch.setattr(_grid, "_BATCH_ROWS", 200)
     allowed = everything[everything["in_domain"] | (not in_domain)].dropna(subset="lower")
     assert_allclose(cost(search(model, goal, in_domain=in_domain)), np.sort(cost(allowed)))
     best_of_each = np.sort(cost(allowed).groupby(allowed["mixture"]).min())
@@ -143,8 +143,9 @@ def test_measuring_favours_a_variety_of_compounds():
             upper = (X["smiles_1"] + " " + X["smiles_2"]).map(widths)
             return pd.DataFrame({"prediction": 0, "lower": 0, "upper": upper, "leverage": 1})
 
-    result = design_blends(Unsure().fit([0], [0]), ["C", "CC", "CCC", "CCCC"], "measure", top=4)
-    assert result["upper"].tolist() == [10, 6, 9, 7]  # after the first, 9 counts as 4.5
+    alkanes = ["C", "CC", "CCC", "CCCC"]
+    result = design_blends(Unsure().fit([0], [0]), alkanes, "measure", step=0.5, top=4)
+    assert result["upper"].tolist() == [10, 6, 9, 7]  # 9 and 7 share a compound with the first
 
 
 @pytest.mark.parametrize(
@@ -188,7 +189,7 @@ def test_conditions_reach_the_model_and_are_required():
         ({"goal": None}, "Give a limit"),
         ({"goal": "best"}, "goal must be"),
         ({"goal": 4, "amount_of": "CCO"}, "With amount_of"),
-        ({"amount_of": "ethanol"}, "not among the candidates"),
+        ({"amount_of": "acetone"}, "not among the candidates"),
         ({"at_least": 5, "at_most": 4}, "Nothing can be"),
         ({"at_least": np.nan}, "finite number"),
         ({"bounds": {"CCO": (10, 40)}}, "fractions between 0 and 1"),
@@ -211,6 +212,8 @@ def test_unclear_requests_are_refused(model, options, message):
 
 def test_oversized_search_and_bare_model_are_refused_before_any_prediction():
     with pytest.raises(ValueError, match="59,820,120 blends, and the limit"):
-        design_blends(RULE, SOLVENTS, "maximize", n_components=3, step=0.001, **BARE)
+        design_blends(
+            RULE, SOLVENTS, "maximize", n_components=3, step=0.001, exhaustive=True, **BARE
+        )
     with pytest.raises(ValueError, match="no intervals and no domain"):
         design_blends(RULE, SOLVENTS, "maximize")
