@@ -39,6 +39,9 @@ class _ServesAsBaseline(Protocol):
 class DeviationRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     """Fit a regressor to the deviation from a blending rule, and add the rule back.
 
+    The prediction is ``baseline.predict(X) + estimator.predict(X)``. Pan et al. fit their three
+    deviation rules in this way, with the linear rule Σ xᵢyᵢ as the baseline.
+
     Parameters
     ----------
     estimator : regressor
@@ -50,6 +53,15 @@ class DeviationRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     ----------
     estimator_, baseline_ : regressor
         The fitted clones.
+
+    See Also
+    --------
+    BlendingRuleRegressor : The usual baseline.
+    MixtureRegressor : Takes a `baseline` of its own.
+
+    References
+    ----------
+    Pan et al., Molecules 24 (2019) 748, doi:10.3390/molecules24040748.
 
     Examples
     --------
@@ -85,6 +97,7 @@ class DeviationRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         Returns
         -------
         self
+            The fitted model.
         """
         for name, part in (("estimator", self.estimator), ("baseline", self.baseline)):
             if not hasattr(part, "fit"):
@@ -116,7 +129,10 @@ class DeviationRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
 
         Returns
         -------
-        ndarray of shape (n_rows,), or two of them
+        prediction : ndarray of shape (n_rows,)
+            In the unit of y.
+        std : ndarray of shape (n_rows,)
+            Only with `return_std`. It leaves out any uncertainty of the baseline.
         """
         check_is_fitted(self, "estimator_")
         if not return_std:
@@ -152,7 +168,13 @@ class DeviationRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         ).starting_from(baseline)
 
     def get_metadata_routing(self) -> MetadataRouter:
-        """Route the metadata of `fit` to `estimator`."""
+        """Route the metadata of `fit` to `estimator`.
+
+        Returns
+        -------
+        MetadataRouter
+            What scikit-learn's meta-estimators consult.
+        """
         return route_fit(self)
 
     def __sklearn_tags__(self) -> Tags:

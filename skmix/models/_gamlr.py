@@ -89,6 +89,13 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
     featurizer_, filter_, selector_ : estimators
         The fitted steps. ``selector_.cv_error_`` is optimistic, and no validation.
 
+    See Also
+    --------
+    GeneticSelector : The search alone, for any numeric X.
+    MixingRuleTransformer : Pan's descriptors of a mixture.
+    SimplexTransformer : Shen's descriptors of a mixture.
+    write_manuscript : Write a validated equation as a paper's tables and figures.
+
     References
     ----------
     Pan et al., Molecules 24 (2019) 748, doi:10.3390/molecules24040748.
@@ -150,6 +157,7 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
         Returns
         -------
         self
+            The fitted model.
         """
         check_count("n_consensus", self.n_consensus, 1, 50)
         table = fit_table(self, X)
@@ -183,6 +191,7 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (n_rows,)
+            The predictions, in the unit of y.
         """
         check_is_fitted(self)
         columns = np.unique(self.subsets_)
@@ -191,7 +200,18 @@ class GAMLRRegressor(RegressorMixin, BaseEstimator):
         return np.median(self._columns(X, columns) @ weights.T + self.subset_intercepts_, axis=1)
 
     def selected_features(self, X: MixturesLike) -> Array:
-        """Return the descriptors of the equation, in the order of `selected_names_`."""
+        """Compute the descriptors that the equation uses.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            With the conditions of the training table.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, len(selected_names_))
+            Unscaled, so that ``intercept_ + selected_features(X) @ coef_`` is the equation's value.
+        """
         check_is_fitted(self)
         return self._columns(X, self.subsets_[0])
 

@@ -51,6 +51,11 @@ class PanLFLRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     refuses all else: for other compounds it can be three times too high. It warns of methane,
     which is calibrated, and of fractions outside 0.1 to 0.9.
 
+    See Also
+    --------
+    FlammabilityLimitRegressor : The limit to use in practice, for any gas and with an interval.
+    GAMLRRegressor : Pan's method, to fit an equation to your own data.
+
     References
     ----------
     Pan et al., Molecules 24 (2019) 748, doi:10.3390/molecules24040748, Eq. 19.
@@ -62,14 +67,38 @@ class PanLFLRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     """
 
     def fit(self, X: MixturesLike, y: TargetLike | None = None) -> Self:
-        """Check that the equation covers `X`. Nothing is learned."""
+        """Check that the equation covers `X`. Nothing is learned.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            Binary blends of the ten gases, without conditions.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The same model.
+        """
         _covered_table(X)
         if not isinstance(X, MixtureTable):
             validate_data(self, X, skip_check_array=True)
         return self
 
     def predict(self, X: MixturesLike) -> Array:
-        """Return the limit of each row in air, at room temperature and pressure."""
+        """Evaluate the equation.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            Binary blends of the ten gases, without conditions.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The lower limit in air at room temperature and pressure, in vol%.
+        """
         table = _covered_table(X)
         if "C" in table.compounds:
             warn(_METHANE, stacklevel=2)

@@ -46,6 +46,10 @@ class RedundancyFilter(SelectorMixin, BaseEstimator):
     feature_names_in_ : ndarray of str
         Their names, if X had any.
 
+    See Also
+    --------
+    GeneticSelector : Choose a few of the remaining columns, by their error.
+
     Examples
     --------
     >>> X = [[1, 5, 2.0, 1], [2, 5, 4.1, 0], [3, 5, 5.9, 0], [4, 5, 8.0, 1]]
@@ -69,7 +73,20 @@ class RedundancyFilter(SelectorMixin, BaseEstimator):
         self.keep = keep
 
     def fit(self, X: Matrix, y: ArrayLike | None = None) -> Self:
-        """Find the columns to retain; `y` is ignored."""
+        """Find the columns to retain.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_columns)
+            Finite numbers, in at least two rows.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted filter.
+        """
         check_range("max_correlation", self.max_correlation, 0, 1)
         check_count("min_varying_rows", self.min_varying_rows, 1)
         X = validate_data(self, X, accept_sparse=("csc", "csr"), ensure_min_samples=2)

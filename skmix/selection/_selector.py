@@ -46,7 +46,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
     Parameters
     ----------
     n_features_to_select : int or "auto", default="auto"
-        Number of columns. "auto" tries 1, 2, 3, ... and stops when the gain does.
+        Number of columns. "auto" tries 1, 2, 3, ... until one more gains less than `min_gain`.
     estimator : estimator, default=None
         The model that judges a subset; None is least squares with an intercept. Any other is
         refitted for each subset and fold, which is far slower: give it few folds.
@@ -92,6 +92,15 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         Number of columns seen in `fit`.
     feature_names_in_ : ndarray of str
         Their names, if X had any.
+
+    See Also
+    --------
+    RedundancyFilter : Drop correlated columns first, which shortens the search.
+    GAMLRRegressor : Descriptors, filter, this search and least squares in one estimator.
+
+    References
+    ----------
+    Pan et al., Molecules 24 (2019) 748, doi:10.3390/molecules24040748.
 
     Examples
     --------
@@ -156,6 +165,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         Returns
         -------
         self
+            The fitted selector.
         """
         from skmix.selection._search import Search  # imports DEAP, which `transform` never needs
 

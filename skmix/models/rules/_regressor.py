@@ -69,7 +69,9 @@ class BlendingRuleRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     pure_values_ : DataFrame
         Indexed by canonical SMILES: the conditions that are matched, then the value.
     inerts_ : list of str
+        The canonical SMILES of the inerts.
     antoine_ : DataFrame or None
+        The Antoine constants, where they were given.
     steepness_ : float or None
         B of ln(P/P_fp) = B (1 − T_fp/T), where it was fitted.
 
@@ -77,6 +79,7 @@ class BlendingRuleRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     --------
     FlammabilityLimitRegressor : Both limits of a gas with inerts, from handbook values.
     FlashPointRegressor : Flash points of non-ideal liquids, from handbook values.
+    DeviationRegressor : Learn what a rule gets wrong.
 
     Examples
     --------
@@ -109,12 +112,14 @@ class BlendingRuleRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         Parameters
         ----------
         X : table of mixtures
+            Blends, and any pure rows that supply a value.
         y : array-like of shape (n_rows,), default=None
             Needed only for pure values that `pure_values` lacks, or to fit a vapour pressure.
 
         Returns
         -------
         self
+            The fitted rule.
         """
         table = self._fit(X, y)
         self.rule_.check_inerts(self.inerts_)
@@ -127,10 +132,12 @@ class BlendingRuleRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         Parameters
         ----------
         X : table of mixtures
+            Blends of compounds that have a pure value or are declared inert.
 
         Returns
         -------
         ndarray of shape (n_rows,)
+            The predictions, in the unit of the pure values.
         """
         table = fitted_table(self, X)
         self.rule_.check_alone(table, self.inerts_)
