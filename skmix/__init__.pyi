@@ -14,6 +14,7 @@ from .features import SimplexTransformer as SimplexTransformer
 from .io import load_model as load_model
 from .io import read_mixtures as read_mixtures
 from .io import save_model as save_model
+from .manuscript import write_manuscript as write_manuscript
 from .models import AutoIgnitionRegressor as AutoIgnitionRegressor
 from .models import BlendingRuleRegressor as BlendingRuleRegressor
 from .models import DeviationRegressor as DeviationRegressor

@@ -113,7 +113,7 @@ def _rdkit_series() -> Iterator[tuple[str, str]]:
         "MR": "contributions to molar refractivity",
     }
     for code, values in diagonals.items():
-        for end, size in (("HI", "largest"), ("LOW", "smallest")):
+        for end, size in (("HI", "largest"), ("LO" if code == "CHG" else "LOW", "smallest")):
             yield f"BCUT2D_{code}{end}", f"{size} eigenvalue of the Burden matrix of {values}"
     for k in (1, 2, 3):
         yield f"FpDensityMorgan{k}", f"distinct atom environments up to radius {k}, per heavy atom"

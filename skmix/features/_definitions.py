@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from string import ascii_uppercase
 
+import pandas as pd
 from sklearn.base import BaseEstimator
 
 from skmix._inspect import fitted_parts
@@ -49,7 +50,7 @@ def define_features(featurizer: BaseEstimator | None, names: Iterable[str]) -> l
 
     >>> mixer = MixingRuleTransformer("cent").fit([["CO", "O", 0.5, 0.5]])
     >>> define_features(mixer, ["cent__MolWt"])
-    ['molar mass (d), mixed as (d₁ + d₂)/2']
+    ['(d₁ + d₂)/2, with d = molar mass']
     """
     if isinstance(featurizer, MixingRuleTransformer):
         return list(map(_mixed(featurizer).__getitem__, names))
@@ -58,11 +59,28 @@ def define_features(featurizer: BaseEstimator | None, names: Iterable[str]) -> l
     return [f"computed by {type(featurizer).__name__}" for _ in names]
 
 
+def before_mixing(
+    mixer: MixingRuleTransformer, names: Iterable[str], compounds: Sequence[str]
+) -> pd.DataFrame:
+    """Return the compounds' own descriptors behind some columns of a fitted mixer.
+
+    >>> mixer = MixingRuleTransformer("cent").fit([["CO", "O", 0.5, 0.5]])
+    >>> before_mixing(mixer, ["cent__MolWt"], ["O"])
+        MolWt
+    O  18.015
+    """
+    own, n_blocks = mixer.descriptor_names_, len(mixer.rules_) + len(mixer.schema_.solute_names)
+    behind = dict(zip(mixer.get_feature_names_out(), own * n_blocks, strict=False))
+    wanted = dict.fromkeys(behind[name] for name in names if name in behind)
+    return pd.DataFrame(mixer.features_.transform(compounds), compounds, own)[list(wanted)]
+
+
 def _mixed(mixer: MixingRuleTransformer) -> dict[str, str]:
     of_compounds = dict(chain.from_iterable(map(_of_compounds, mixer.features_.sources_)))
-    endings = [f" (d), mixed as {RULE_FORMULAS[rule]}" for rule in mixer.rules_]
-    endings += [f", of the compound in {column}" for column in mixer.schema_.solute_names]
-    texts = [of_compounds[name] + ending for ending in endings for name in mixer.descriptor_names_]
+    blocks = [RULE_FORMULAS[rule] for rule in mixer.rules_]
+    blocks += [f"d of the compound in {column}" for column in mixer.schema_.solute_names]
+    own = [of_compounds[name] for name in mixer.descriptor_names_]
+    texts = [f"{block}, with d = {text}" for block in blocks for text in own]
     texts += [f"1 where {level}, else 0" for level in mixer.schema_.indicator_names]
     texts += [_CONDITION] * len(mixer.condition_names_)
     return dict(zip(mixer.get_feature_names_out(), texts, strict=True))

@@ -84,7 +84,7 @@ def _errors(result: ValidationResult, contents: Contents) -> Iterator[tuple[str,
 
 def _n_validated_rules(result: ValidationResult) -> int:
     assert result.rules is not None
-    return len(result.rules[list(result.n_folds)].dropna(how="all"))
+    return len(result.rules.filter(list(result.n_folds)).dropna(how="all"))
 
 
 def _panels(n_panels: int, height: float) -> Figure:

@@ -8,6 +8,7 @@ from scipy import special
 
 from skmix import metrics
 from skmix._inspect import LinearEquation, ModelFacts, describe
+from skmix._utils.notebook import ShownAsTable
 from skmix._utils.types import Array
 from skmix.domain import ApplicabilityDomain
 from skmix.features import define_features
@@ -16,14 +17,16 @@ from skmix.validation._rows import Rows
 from skmix.validation._search import describe_search
 
 
-@dataclass(frozen=True)
-class Equation:
+@dataclass(frozen=True, repr=False)
+class Equation(ShownAsTable):
     """A GA-MLR equation and the statistics of its fit. None of them is a validation.
 
     Attributes
     ----------
     text : str
+        The equation on one line.
     intercept : float
+        Its constant.
     terms : DataFrame
         Indexed by descriptor: ``coefficient``, ``vif``, ``mean_effect_pan``, ``mean_effect_shen``
         and the ``definition`` in words.
@@ -68,6 +71,9 @@ class Equation:
     def correlations(self) -> pd.DataFrame:
         """Pearson's correlations between the descriptors, over the training rows."""
         return self.descriptors[self.rows["set"] == "training"].corr()
+
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        return self.text, self.coefficients
 
 
 def equation_of(

@@ -1,5 +1,6 @@
 """GA-MLR under each of the twelve mixing rules, as Pan et al. 2019 compare them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +57,7 @@ def gamlr_with_rule(
 def compare_mixing_rules(
     study: Study,
     tested: Rows,
+    split_names: Collection[str],
     pure_values: pd.DataFrame | None,
     wording: Wording,
     *,
@@ -77,7 +79,8 @@ def compare_mixing_rules(
         is_scored &= ~data.table.is_pure
         is_tested &= ~tested.table.is_pure
         pure_values = _with_new_compounds(pure_values, data, tested)
-    splits = study.splits.within(~data.is_bound)
+    folds = {name: own for name, own in study.splits.folds.items() if name in split_names}
+    splits = Splits(folds).within(~data.is_bound)
     trial = _Trial(clone(template), data, tested.take(is_tested), pure_values, splits, is_scored)
     calls = (delayed(trial.run)(rule, wording) for rule in MIXING_RULES)
     of_test = _TEST_COLUMNS if is_tested.any() else []

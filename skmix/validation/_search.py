@@ -70,7 +70,8 @@ def _selection(model: GAMLRRegressor) -> _Lines:
     if n_generations := len(selector.convergence_) - 1:
         yield "Search", "genetic algorithm, with a local search by swaps of one descriptor"
         yield "Population", selector.population_size
-        yield "Generations", f"{n_generations}, ending after {selector.patience} without gain"
+        yield "Generations", n_generations
+        yield "Generations without gain that end the search", selector.patience
         yield "Seed of the search", model.random_state
     else:
         yield "Search", "every subset"

@@ -13,7 +13,7 @@ from skmix._folds import SPLITS, Splits, names_bounds, prepare_conformers
 from skmix._inspect import categories_of
 from skmix._utils.choices import SHUFFLES
 from skmix._utils.errors import InputError
-from skmix._utils.parameters import check_choice, check_count
+from skmix._utils.parameters import check_choice, check_choices, check_count
 from skmix._utils.text import counted
 from skmix._utils.types import ByCompound, Mask, Progress, RandomState, TargetLike
 from skmix._utils.wording import Message, Option, Wording
@@ -39,7 +39,7 @@ def validate(
     test: TestRows = None,
     test_size: float | None = None,
     pure_values: ByCompound | None = None,
-    compare_rules: bool = False,
+    compare_rules: bool | str = False,
     n_permutations: int = 0,
     shuffle: Shuffle = "rows",
     nested_coverage: bool = False,
@@ -75,9 +75,10 @@ def validate(
     pure_values : dict, Series or DataFrame by SMILES, default=None
         For the physical rule and the deviation rules; pure rows supply those that it lacks. A model
         that holds a blending rule is given them, and is fitted and scored on blends only.
-    compare_rules : bool, default=False
+    compare_rules : bool or str, default=False
         Also cross-validate GA-MLR under each of the twelve mixing rules. Three of them need the
-        pure rows, which a drawn hold-out of points or mixtures then leaves in training.
+        pure rows, which a drawn hold-out of points or mixtures then leaves in training. The name
+        of a split, such as ``"points_out"``, cross-validates them on that split alone.
     n_permutations : int, default=0
         Runs of Y-randomisation. GA-MLR is scored on its fit, as in the papers, and with the
         featurizer that it chose; any other model out of fold.
@@ -126,8 +127,10 @@ def validate(
     """
     check_count("n_permutations", n_permutations, 0)
     check_choice("shuffle", shuffle, SHUFFLES)
+    of_rules = compare_rules if isinstance(compare_rules, str) else SPLITS
+    of_rules = check_choices("compare_rules", of_rules, SPLITS)
     if is_classifier(estimator):
-        _refuse_for_classes(compare_rules=compare_rules, pure_values=pure_values is not None)
+        _refuse_for_classes(compare_rules=bool(compare_rules), pure_values=pure_values is not None)
     table = parse_mixtures(X, "all")
     labels = labels or Labels()
     target, wording = (
@@ -140,7 +143,7 @@ def validate(
     model = _in_domain(estimator, n_splits=n_splits, random_state=random_state, n_jobs=n_jobs)
     data, is_used, notes = _rows_for(model, data)
     is_test, description = _rows.hold_out_rows(
-        table, is_used, test, test_size, random_state, keeps_pure_rows=compare_rules
+        table, is_used, test, test_size, random_state, keeps_pure_rows=bool(compare_rules)
     )
     model = _rows.with_pure_values(model, data, pure_values, is_test)
     if not is_classifier(model):
@@ -166,7 +169,9 @@ def validate(
     run: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs, "progress": progress}
     rules = None
     if compare_rules:
-        rules = compare_mixing_rules(study, data.take(is_test), pure_values, wording, **run)
+        rules = compare_mixing_rules(
+            study, data.take(is_test), of_rules, pure_values, wording, **run
+        )
     return ValidationResult(
         model=model,
         table=parse_mixtures(X, "all", categories=own) if (own := categories_of(model)) else table,

@@ -1,11 +1,22 @@
 """The options of ``fit`` and ``demo``."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+import math
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable
 from pathlib import Path
 
 from skmix._utils.choices import PROPERTIES, SHUFFLES
 from skmix.cli._options import reading
-from skmix.cli._options.values import COLUMN, FILE, InputFile, at_least, keyword, share, workers
+from skmix.cli._options.values import (
+    COLUMN,
+    FILE,
+    InputFile,
+    at_least,
+    keyword,
+    named_text,
+    share,
+    workers,
+)
 
 _UNITS = ("points", "mixtures", "compounds")
 
@@ -64,7 +75,7 @@ def _add_study(parser: ArgumentParser, default_folder: str) -> None:
     add(
         "--compare-rules",
         action=BooleanOptionalAction,
-        help="validate GA-MLR under all twelve rules; the default for gamlr without --rule",
+        help="cross-validate all twelve rules on all splits; the default for gamlr without --rule",
     )
     add(
         "--permutations",
@@ -76,6 +87,7 @@ def _add_study(parser: ArgumentParser, default_folder: str) -> None:
     add("--shuffle", choices=SHUFFLES, default="rows", help="what they shuffle (default: rows)")
     add("--coverage", type=share, default=0.9, metavar="SHARE", help="of intervals (default: 0.9)")
     add("--nested-coverage", action="store_true", help="check it with inner folds; 15 times slower")
+    _add_manuscript(parser)
 
     add = parser.add_argument_group("the run").add_argument
     add("--out", type=Path, metavar="DIR", help=f"where to write (default: {default_folder})")
@@ -93,6 +105,95 @@ def _add_study(parser: ArgumentParser, default_folder: str) -> None:
 
 def _add_equation(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("an equation (each option implies --model gamlr)").add_argument
+    add(
+        "--protocol",
+        type=keyword,
+        choices=("pan", "shen"),
+        help="the whole study of Pan et al. or Shen et al. 2019, with a manuscript; any other "
+        "option changes its setting",
+    )
     add("--features", choices=("rules", "simplex"), help="mixing rules (default) or simplexes")
     add("--rule", metavar="NAME", help="a mixing rule; by default a direct one is chosen per fold")
-    add("--n-features", type=at_least(1), metavar="N", help="by default, grown until gains stop")
+    add(
+        "--n-features",
+        type=_size,
+        metavar="N",
+        help="descriptors in the equation; auto, the default, adds them until gains stop",
+    )
+    add(
+        "--families",
+        type=_words,
+        metavar="LIST",
+        help="descriptors to mix, such as rdkit_2d,burden,morse, or all (default: rdkit_2d)",
+    )
+    add(
+        "--labelings",
+        type=_words,
+        metavar="LIST",
+        help="of the atoms in simplexes (default: elm,CHARGE,LOGP,REFRACTIVITY,HB)",
+    )
+    add(
+        "--max-correlation",
+        type=_between(0, 1),
+        metavar="R",
+        help="the largest |r| between two descriptors that pass the filter (default: 0.9)",
+    )
+    add(
+        "--filter",
+        choices=("compounds", "mixtures"),
+        help="filter descriptors before they are mixed, or after (default)",
+    )
+    add(
+        "--max-vif",
+        type=_between(1, math.inf),
+        metavar="VIF",
+        help="the largest variance inflation factor in the equation (default: any)",
+    )
+    add(
+        "--fitness",
+        choices=("loo", *_UNITS),
+        help="what the search holds out to judge an equation (default: loo, one row at a time)",
+    )
+
+
+def _add_manuscript(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the manuscript").add_argument
+    add(
+        "--manuscript",
+        action=BooleanOptionalAction,
+        help="write each table and figure to DIR/manuscript; the default with --protocol",
+    )
+    add("--quantity", metavar="TEXT", help="what its axes call the target, such as 'LFL (vol%%)'")
+    add(
+        "--axis-label",
+        dest="axis_labels",
+        type=named_text,
+        action="append",
+        metavar="AXIS=TEXT",
+        help="a whole label, such as 'parity.x=Experimental LFL'; may be repeated",
+    )
+    add(
+        "--mean-effects",
+        choices=("absolute", "signed"),
+        help="which of them add up to 100 in the figure: as in Pan (default) or in Shen",
+    )
+
+
+def _size(text: str) -> int | str:
+    if text != "auto" and not (text.isdecimal() and int(text)):
+        raise ArgumentTypeError(f"must be at least 1, or auto, got {text}")
+    return text if text == "auto" else int(text)
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split() or [text]
+
+
+def _between(above: float, highest: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not above < float(text) <= highest:
+            limit = f" and at most {highest:g}" if math.isfinite(highest) else ""
+            raise ArgumentTypeError(f"must be over {above:g}{limit}, got {text}")
+        return float(text)
+
+    return number

@@ -1,6 +1,7 @@
 """Simplex (SiRMS) descriptors: counts of small labelled fragments, within and across compounds."""
 
+from skmix.features.simplex._options import LABELINGS
 from skmix.features.simplex._spelling import read_name
 from skmix.features.simplex._transformer import SimplexTransformer
 
-__all__ = ["SimplexTransformer", "read_name"]
+__all__ = ["LABELINGS", "SimplexTransformer", "read_name"]
