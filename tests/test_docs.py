@@ -12,7 +12,7 @@ import types
 from decimal import Decimal
 from pathlib import Path
 
-import matplotlib
+import matplotlib.pyplot as plt
 import pytest
 
 from skmix.cli import main
@@ -71,7 +71,7 @@ def test_outputs_are_compared(shown, printed, expected):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_print_what_the_manual_shows(page, tmp_path, monkeypatch, capsys):
-    matplotlib.use("agg")
+    plt.switch_backend("agg")
     monkeypatch.chdir(tmp_path)
     module = types.ModuleType("example")
     monkeypatch.setitem(sys.modules, "example", module)
@@ -94,5 +94,6 @@ def test_examples_print_what_the_manual_shows(page, tmp_path, monkeypatch, capsy
                 expected = int(status[1]) if status else 0
                 assert main(shlex.split(command, comments=True)) == expected, command
                 compare(command, below)
+    plt.close("all")
     if outdated:
         pytest.fail("\n\n".join(outdated), pytrace=False)

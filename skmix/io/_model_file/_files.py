@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from skmix._utils.errors import InputError
+from skmix._utils.notebook import ShownAsTable
 from skmix._utils.types import FilePath
 from skmix.io._atomic import replace_atomically
 from skmix.io._model_file._archive import Archive, TooLargeError, read_archive, write_archive
@@ -34,20 +36,21 @@ from skmix.targets import MultiTargetModel
 _LIBRARIES = {"skmix": "skmix", "rdkit": "RDKit", "chemicals": "chemicals", "thermo": "thermo"}
 
 
-@dataclass(frozen=True)
-class SavedModel:
+@dataclass(frozen=True, repr=False)
+class SavedModel(ShownAsTable):
     """What a model file holds.
 
-    Attributes
+    Parameters
     ----------
     model : estimator
-    target, unit : str
-        Empty for a `MultiTargetModel`, which knows its own.
-    names : dict
+        The fitted model.
+    target, unit : str, default=""
+        What it predicts. Empty for a `MultiTargetModel`, which knows its own.
+    names : dict, default={}
         Canonical SMILES to the user's name for the compound.
-    reading : ReadOptions or None
+    reading : ReadOptions, default=None
         How the training file was read.
-    kind : str or None
+    kind : str, default=None
         The kind of property, such as ``"flash_point"``. None infers it from `target`.
     """
 
@@ -71,6 +74,11 @@ class SavedModel:
             return {model.targets_[name]: own for name, own in model.estimators_.items()}
         return {self.target_record: model}
 
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        rows = {own.name: (own.unit, own.kind) for own in self.by_target}
+        table = pd.DataFrame.from_dict(rows, orient="index", columns=["unit", "property"])
+        return f"A saved {type(self.model).__name__}", table
+
 
 def save_model(model: BaseEstimator | SavedModel, path: FilePath) -> None:
     """Write a fitted model to a file that later releases open, whole or not at all.
@@ -85,12 +93,14 @@ def save_model(model: BaseEstimator | SavedModel, path: FilePath) -> None:
 
     Examples
     --------
+    >>> from tempfile import TemporaryDirectory
     >>> from skmix import BlendingRuleRegressor
-    >>> path = getfixture("tmp_path") / "rule.skmix"
     >>> X = [["C", "CCC", 0.5, 0.5]]
     >>> rule = BlendingRuleRegressor("linear", pure_values={"C": 5.0, "CCC": 2.0})
-    >>> save_model(rule.fit(X, [3.0]), path)
-    >>> load_model(path).predict(X)
+    >>> with TemporaryDirectory() as folder:
+    ...     save_model(rule.fit(X, [3.0]), f"{folder}/rule.skmix")
+    ...     loaded = load_model(f"{folder}/rule.skmix")
+    >>> loaded.predict(X)
     array([3.5])
     """
     saved = model if isinstance(model, SavedModel) else SavedModel(model)
@@ -133,7 +143,20 @@ def load_model(path: FilePath, *, allow_drift: bool = False) -> BaseEstimator:
 
 
 def load_saved(path: FilePath, *, allow_drift: bool = False) -> SavedModel:
-    """Like `load_model`, with the target, unit, names and reading options beside the model."""
+    """Open a model file, and return the model with all that was saved beside it.
+
+    Parameters
+    ----------
+    path : path
+        The model file.
+    allow_drift : bool, default=False
+        As in `load_model`.
+
+    Returns
+    -------
+    SavedModel
+        The model, its target and unit, the compounds' names, and the reading options.
+    """
     builder = Builder()
     with Path(path).open("rb") as file:
         try:
