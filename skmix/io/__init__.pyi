@@ -16,8 +16,8 @@ from ._reader.pure_tables import read_descriptors as read_descriptors
 from ._reader.pure_tables import read_pure_values as read_pure_values
 from ._reader.pure_tables import targets_in_table as targets_in_table
 from ._reader.sheet.read_mixtures import read_mixtures as read_mixtures
+from ._reader.sheet.read_sheet import read_headers as read_headers
+from ._reader.sheet.read_sheet import read_sheet as read_sheet
 from ._reader.sheet.sheet import Sheet as Sheet
-from ._reader.sheet.steps import read_headers as read_headers
-from ._reader.sheet.steps import read_sheet as read_sheet
 from ._resolve import resolve as resolve
 from ._writing import write_table as write_table

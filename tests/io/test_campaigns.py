@@ -113,3 +113,26 @@ def test_a_column_to_ignore_need_be_in_one_file_only(read):
 def test_one_file_twice_is_refused(csv):
     with pytest.raises(ValueError, match="given twice"):
         read_sheet([csv(FIRST), str(csv(FIRST))])
+
+
+def test_columns_are_named_only_for_the_files_that_have_them(read):
+    first = "Base,Dose,Stable\nDehyton MC,10,yes\nArlypon F,2,no\n"
+    sheet = read(first, FIRST, target="Stable", components=["Base"], fractions=["Dose"])
+    assert recipes(sheet)[1:3] == [
+        {"Arlypon F": 0.02, "O": 0.98},
+        {"Arlypon F": 0.02, "Dehyton MC": 0.1, "O": 0.88},
+    ]
+
+
+def test_a_plan_of_experiments_is_read_back_with_some_results_typed_in(read):
+    plan = """
+        Dehyton MC (wt%),Arlypon F (wt%),Water (wt%),Stable,Turbidity (NTU),cost,chance,predicted Stable,predicted Mixing time (min)
+        5,1,94,yes,,1.2,0.8,True,3
+        6,0,94,,,1.1,0.7,True,4
+        0,3,97,No,25,0.9,0.6,False,5
+        """  # noqa: E501
+    sheet = read(FIRST, plan)
+    assert sheet.row_labels[3:] == ["b.csv:2", "b.csv:4"]
+    assert recipes(sheet)[4] == {"Arlypon F": 0.03, "O": 0.97}
+    assert sheet.Y["Stable"].tolist()[3:] == [True, False]
+    assert repr(sheet).splitlines()[0] == "Sheet of 5 mixtures by mass"

@@ -89,9 +89,6 @@ class Column:
     def equals(self, text: str) -> Mask:
         return _mask(pc.equal(self._strings, text))[self.codes]
 
-    def has_any(self, words: Collection[str]) -> bool:
-        return bool(self._among(words).any())
-
     def text_on(self, rows: Mask | Indices) -> Texts:
         is_empty = not (rows.any() if rows.dtype == bool else len(rows))  # the usual case of faults
         return np.empty(0, dtype=object) if is_empty else self.texts[self.codes[rows]]
@@ -143,18 +140,12 @@ class Column:
         return rows & matches[self.codes]
 
     def is_one_of(self, words: Collection[str], rows: Mask) -> Mask:
-        return self.where(lambda text: text.lower() in words, rows)
+        return rows & _among(self._strings, words)[self.codes] if rows.any() else rows
 
     @cached_property
     def is_filled(self) -> Mask:
         """The rows that say more than a blank, a dash or "n/a"."""
-        return ~self._among(NO_VALUE)[self.codes]
-
-    @property
-    def has_decimal_comma(self) -> bool:
-        if self.is_numeric_dtype or not self.holds_numbers:
-            return False
-        return bool(_mask(pc.match_substring(self._strings, ",")).any())
+        return ~_among(self._strings, NO_VALUE)[self.codes]
 
     def decimal_marks(self) -> tuple[int, int]:
         """Count the distinct cells whose point, and whose comma, can only be a decimal mark."""
@@ -222,9 +213,6 @@ class Column:
             *faults_where(rows & self.is_blank, self, "the cell is empty"),
         ]
 
-    def _among(self, words: Collection[str]) -> Mask:
-        return _mask(pc.is_in(pc.utf8_lower(self._strings), pa.array(list(words))))
-
     @cached_property
     def _distinct(self) -> tuple[Indices, Texts | pa.Array]:
         """Text stays in Arrow's memory: a million Python strings are slow to make and to hash."""
@@ -250,7 +238,7 @@ class Column:
     @cached_property
     def _sample(self) -> pa.Array:
         first = _trimmed(self._distinct[1][:_SAMPLE])
-        return first.filter(pc.invert(pc.is_in(pc.utf8_lower(first), pa.array(NO_VALUE))))
+        return first.filter(~_among(first, NO_VALUE))
 
     @cached_property
     def _parsed(self) -> _Parsed:
@@ -287,6 +275,10 @@ def _encoded(cells: pa.ChunkedArray) -> tuple[Indices, pa.Array]:
 def _trimmed(cells: Texts | pa.Array) -> pa.Array:
     texts = cells if isinstance(cells, pa.Array) else pa.array(map(str, cells), pa.large_string())
     return pc.utf8_trim(texts, _PADDING)
+
+
+def _among(texts: pa.Array, words: Collection[str]) -> Mask:
+    return _mask(pc.is_in(pc.utf8_lower(texts), pa.array(list(words))))
 
 
 def _matches(texts: pa.Array, pattern: str) -> Mask:

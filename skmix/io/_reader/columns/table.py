@@ -89,9 +89,6 @@ class Table:
         """The mark that was declared, or else the one that most of the file's numbers show."""
         if self.declared_mark:
             return self.declared_mark
-        is_comma = (column.has_decimal_comma for column in self.columns)
-        if self.usual_mark == "." and not any(is_comma):
-            return "."
         points, commas = np.sum([(0, 0), *(c.decimal_marks() for c in self.columns)], axis=0)
         return self.usual_mark if points == commas == 0 else "." if points > commas else ","
 

@@ -147,6 +147,11 @@ def is_note(header: str) -> bool:
     return has_word(header, "note") or counts_rows or mixture_id_rank(header) > 0
 
 
+def is_prediction(header: str) -> bool:
+    """Whether this heads what a model said, which sets nothing, whatever the other words are."""
+    return not {"predicted", "prediction"}.isdisjoint(tokens(header))
+
+
 def is_result(header: str) -> bool:
     """Whether this heads a measured or computed property."""
     return has_word(header, "result") or Target.from_header(header).kind != "other"

@@ -14,6 +14,7 @@ from skmix.io._reader.headers.words import (
     as_setting,
     condition_name,
     header_key,
+    is_prediction,
     slot_and_stem,
     tokens,
     word_set,
@@ -57,7 +58,8 @@ def assign_roles(table: Table, request: Request) -> tuple[Roles, list[Column]]:
     conditions = [_in_one_unit(condition, units, request) for condition in conditions]
     roles = Roles(layout, targets, conditions, units, qualifiers)
     used = roles.columns | of_unused
-    return roles, [column for column in free if column not in used and column.sample]
+    unassigned = (column for column in free if column not in used and column.sample)
+    return roles, [column for column in unassigned if not is_prediction(column.header)]
 
 
 def _stem(header: str) -> str:

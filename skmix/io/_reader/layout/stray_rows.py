@@ -127,7 +127,7 @@ def total_rows(table: Table, naming: Iterable[Column]) -> list[Fault]:
     return [
         fault
         for column in dict.fromkeys([table.columns[0], *naming])
-        if not column.is_numeric_dtype and column.has_any(_TOTALS)
+        if not column.is_numeric_dtype
         for fault in faults_where(
             column.is_one_of(_TOTALS, every_row), column, "this is a row of totals; delete it"
         )

@@ -9,7 +9,13 @@ from skmix.handbook import kind_of, known_compounds
 from skmix.io._reader.columns.column import Column
 from skmix.io._reader.columns.table import Table
 from skmix.io._reader.headers.amounts import Amount, as_amount, as_compound, is_balance
-from skmix.io._reader.headers.words import has_word, is_result, may_be_a_name, only_describes
+from skmix.io._reader.headers.words import (
+    has_word,
+    is_prediction,
+    is_result,
+    may_be_a_name,
+    only_describes,
+)
 from skmix.io._reader.layout.measured import find_target
 from skmix.io._reader.layout.roles import Layout, Slot
 from skmix.io._reader.request import Request
@@ -52,7 +58,7 @@ def _may_hold_amounts(column: Column, request: Request) -> bool:
     subject, wording = _heading(column, request)
     if request.name_table.get(subject) or request.is_structureless(subject):
         return True
-    if not subject or as_amount(column.header) or only_describes(subject):
+    if not subject or as_amount(column.header) or only_describes(subject) or is_prediction(subject):
         return False
     if column.label in (request.training.ignore or ()) or subject == "c":
         return False

@@ -15,7 +15,7 @@ from skmix._utils.wording import Option
 from skmix.io._options import ReadOptions
 from skmix.io._reader.cells.files import Source
 from skmix.io._reader.faults import name_rows
-from skmix.io._reader.sheet.steps import read_sheet
+from skmix.io._reader.sheet.read_sheet import read_sheet
 
 _logger = logging.getLogger("skmix")
 

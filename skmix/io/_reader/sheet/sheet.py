@@ -1,21 +1,23 @@
 """The result of reading a file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from skmix._utils.errors import InputError
+from skmix._utils.notebook import ShownAsTable
+from skmix._utils.text import counted
 from skmix._utils.types import Indices, Mask, Texts
 from skmix.handbook import NameQuestion
 from skmix.io._options import ReadOptions
 from skmix.mixtures import Target
 
 
-@dataclass(frozen=True, eq=False)
-class Sheet:
+@dataclass(frozen=True, eq=False, repr=False)
+class Sheet(ShownAsTable):
     """A user's table, as written and as understood.
 
     Attributes
@@ -83,9 +85,14 @@ class Sheet:
     warnings: list[str]
     structureless_note: str
     options: ReadOptions
-    _unresolved: Callable[[], list[NameQuestion]] = field(repr=False)
-    _column: Callable[[str], pd.Series] = field(repr=False)
-    _by_mass: Callable[[], pd.DataFrame] | None = field(repr=False)
+    _unresolved: Callable[[], list[NameQuestion]]
+    _column: Callable[[str], pd.Series]
+    _by_mass: Callable[[], pd.DataFrame] | None
+
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        title = f"Sheet of {counted(len(self.X), 'mixture')} by {self.basis.replace('_', ' ')}"
+        rows = [(own.kind, own.unit, self.Y[own.name].count()) for own in self.targets]
+        return title, pd.DataFrame(rows, self.Y.columns, ["kind", "unit", "rows"])
 
     @property
     def target(self) -> Target | None:
