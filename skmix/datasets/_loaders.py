@@ -36,6 +36,10 @@ def load_flash_point(return_X_y: bool = False) -> Any:
         ``names`` maps SMILES to names. ``DESCR`` gives the credit, the licence and the meaning of
         the flags, and ``path`` is the CSV file.
 
+    See Also
+    --------
+    load_pure_flammability : Flash points and limits of pure substances.
+
     Examples
     --------
     >>> X, y = load_flash_point(return_X_y=True)
@@ -62,6 +66,10 @@ def load_pure_flammability(return_X_y: bool = False, *, target: str | None = Non
     Bunch
         As for `load_flash_point`. Values that are known to be wrong count as unknown in
         ``target``; only ``frame`` has them, beside their flag.
+
+    See Also
+    --------
+    load_flash_point : Flash points of blends.
 
     Examples
     --------
@@ -95,6 +103,10 @@ def load_shampoo(return_X_y: bool = False, *, target: str | None = None) -> Any:
         water has a structure. ``ingredients`` gives each name's ``role`` (surfactant,
         polyelectrolyte, thickener or solvent) and ``density`` in g/mL. ``path`` is a CSV file with
         a column for each ingredient, as a formulator keeps it.
+
+    See Also
+    --------
+    skmix.MixtureClassifier : Predicts which are stable.
 
     Examples
     --------

@@ -15,6 +15,16 @@ def replace_atomically(path: str | PathLike[str]) -> Iterator[Path]:
 
     A new file gets the permissions that its folder gives any file, and a replaced one keeps its
     own. An `OSError` names `path`, and never the temporary file.
+
+    Parameters
+    ----------
+    path : str or path
+        The file to write.
+
+    Yields
+    ------
+    Path
+        Where to write it.
     """
     path = Path(path)
     if not path.parent.is_dir():

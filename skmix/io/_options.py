@@ -16,19 +16,61 @@ ALL = "all"  # among the names in `structureless`, it stands for all that do not
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Every option of `read_mixtures`, where each is described, as plain values.
+    """Every option of `read_mixtures`, as plain values.
 
     `Sheet.options` is one of these with all that the reader found out filled in. Model files keep
-    it, and `for_prediction` turns it into the options for new files.
+    it, and `for_prediction` turns it into the options for new files. `read_mixtures` describes
+    each option in full.
 
-    Attributes
+    Parameters
     ----------
-    training : ReadOptions or None
+    target : str or tuple of str, default=None
+        The measured columns.
+    components, fractions, conditions : tuple of str, default=None
+        The columns of compounds, of amounts and of further conditions.
+    basis, amounts : str, default=None
+        What the amounts measure, and their scale.
+    layout, mixture_id : str, default=None
+        The layout, and the column that groups the lines of the long one.
+    kind : str, default=None
+        How compounds are written.
+    names, densities : mapping or path, default=None
+        Your own names and densities.
+    ignore : tuple of str, default=None
+        Columns to leave out.
+    skip_text_targets : bool, default=False
+        Whether to leave out rows whose target is text.
+    sheet : str, default=None
+        The sheet of a workbook.
+    header_row : int, default=None
+        The header's row, counted from 1.
+    separator, decimal, encoding : str, default=None
+        The form of a text file.
+    training : ReadOptions, default=None
         The record of the training file, which settles what a new file leaves open. Only
         `for_prediction` sets it.
-    constants : mapping of str to str, or None
+    structureless : bool or tuple of str, default=False
+        Ingredients to accept with no structure.
+    balance : str, default=None
+        The ingredient that makes up the rest.
+    solutes : tuple of str, default=None
+        Columns of compounds that have no amount.
+    skip_faulty_rows : bool, default=False
+        Whether to leave out the rows that cannot be read.
+    constants : mapping of str to str, default=None
         The unused columns that might have set the target, had they not said the same in every row.
         A new file must not say otherwise. Only a record has it.
+    classes : bool or tuple of str, default=None
+        The targets that are classes.
+
+    See Also
+    --------
+    read_sheet : Takes these options.
+
+    Examples
+    --------
+    >>> ReadOptions(["Stable", "Turbidity"], structureless=True, balance="water").targets
+    ('Stable', 'Turbidity')
     """
 
     target: str | tuple[str, ...] | None = None
@@ -101,7 +143,17 @@ class ReadOptions:
         """Return the options that read a new file in the way that this record describes.
 
         The new file needs no target and the same conditions. Where it has the recorded headers,
-        they mean what they meant; other headers speak for themselves. `overrides` goes first.
+        they mean what they meant; other headers speak for themselves.
+
+        Parameters
+        ----------
+        overrides : ReadOptions, default=None
+            Options for the new file, which go before the record.
+
+        Returns
+        -------
+        ReadOptions
+            For `read_sheet`.
 
         Examples
         --------

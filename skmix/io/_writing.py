@@ -27,6 +27,17 @@ def write_table(frame: pd.DataFrame, destination: str | os.PathLike[str] | IO[st
     A file is replaced only once the new one is whole. In CSV, text that a spreadsheet would run
     gets a leading apostrophe; in xlsx it is stored as text. Numbers stay numbers.
 
+    Parameters
+    ----------
+    frame : DataFrame
+        The table.
+    destination : path or open text file
+        An open file gets CSV.
+
+    See Also
+    --------
+    read_mixtures : Reads such a file back.
+
     Examples
     --------
     >>> import sys

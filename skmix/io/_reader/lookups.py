@@ -40,10 +40,19 @@ def read_names(source: Mapping[str, str] | Source | None) -> dict[str, str]:
     InChI, CAS numbers or known names can stand in for the SMILES. In a table that skmix wrote, a
     "yes" under ``accept`` takes the suggestion, and a row that is still open is left out.
 
+    Parameters
+    ----------
+    source : mapping, path, open file, DataFrame or None
+        The table. None is an empty one.
+
     Returns
     -------
     dict
         Canonical SMILES by name.
+
+    See Also
+    --------
+    resolve : Finds the structure of one name.
 
     Examples
     --------
@@ -107,7 +116,16 @@ def read_densities(
     Returns
     -------
     dict
-        g/mL by canonical SMILES, or by the id of a name.
+        Densities in g/mL by canonical SMILES, or by the id of a name.
+
+    See Also
+    --------
+    read_mixtures : Converts volumes with them.
+
+    Examples
+    --------
+    >>> read_densities(pd.DataFrame({"name": ["ethanol"], "Density (kg/m³)": [789]}))
+    {'CCO': 0.789}
     """
     if source is None or (isinstance(source, Mapping) and not source):
         return {}

@@ -51,10 +51,16 @@ def read_descriptors(
         Columns of text and of row numbers (``No.``, ``id``) are left out.
     key : str, default=None
         The column that identifies the compounds. None finds it, and prefers SMILES to names.
-    kind, names, decimal, structureless
-        As for `read_mixtures`.
+    kind : "smiles", "name", "cas" or "inchi", default=None
+        What that column holds. None recognises it.
+    names : mapping, path or DataFrame, default=None
+        Your own names with their SMILES.
     missing : iterable of float, default=(-999, -9999, -99999)
         Codes for a missing value. Blanks and the likes of ``na`` and ``NaN`` are missing too.
+    decimal : "." or ",", default=None
+        The decimal mark, where the reader cannot tell it.
+    structureless : bool or iterable of str, default=False
+        The ingredients that are known by their names, or True for all that do not resolve.
     needed : iterable of str, default=None
         Canonical SMILES. If all of these can be read, other rows that cannot be are left out with a
         warning.
@@ -63,6 +69,10 @@ def read_descriptors(
     -------
     DataFrame
         Floats, indexed by canonical SMILES.
+
+    See Also
+    --------
+    lift_descriptors : Takes descriptors from the table of mixtures itself.
 
     Examples
     --------
@@ -136,6 +146,10 @@ def lift_descriptors(sheet: Sheet, properties: Iterable[str] | None = None) -> p
     -------
     DataFrame
         Indexed by canonical SMILES. A compound with two values of one property is an error.
+
+    See Also
+    --------
+    read_descriptors : Reads them from a table of their own.
 
     Examples
     --------
@@ -212,6 +226,10 @@ def read_pure_values(
     -------
     Series
         Indexed by canonical SMILES. A compound with two values is an error.
+
+    See Also
+    --------
+    targets_in_table : Tells which targets such a table has.
 
     Examples
     --------

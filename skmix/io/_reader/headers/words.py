@@ -222,8 +222,20 @@ def _without_unit(words: tuple[str, ...]) -> tuple[tuple[str, ...], Unit | None]
 
 
 def condition_name(header: str) -> str | None:
-    """Give a plainly headed temperature or pressure its name in X; None for anything else.
+    """Give a plainly headed temperature or pressure its name in X.
 
+    Parameters
+    ----------
+    header : str
+        A column's header.
+
+    Returns
+    -------
+    str or None
+        None for any other header.
+
+    Examples
+    --------
     >>> [condition_name(header) for header in ("T (°C)", "p/kPa", "T_flash", "u(T)")]
     ['temperature_degC', 'pressure_kPa', None, None]
     """

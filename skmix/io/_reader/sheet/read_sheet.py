@@ -49,6 +49,11 @@ def read_sheet(
     Returns
     -------
     Sheet
+        The mixtures and targets, with the cells, the notes and the record.
+
+    See Also
+    --------
+    read_mixtures : Returns only X and y.
 
     Examples
     --------
@@ -83,6 +88,18 @@ def read_sheet(
 
 def read_headers(source: Source, options: ReadOptions | None = None) -> list[str]:
     """Return the headers of a file's table, as `read_sheet` would find them.
+
+    Parameters
+    ----------
+    source : path, open file or DataFrame
+        As for `read_mixtures`.
+    options : ReadOptions, default=None
+        Those that concern the file's form, such as ``sheet``, count.
+
+    Returns
+    -------
+    list of str
+        The headers, joined with any units under them.
 
     Examples
     --------

@@ -18,9 +18,9 @@ from skmix.mixtures import Target
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sheet(ShownAsTable):
-    """A user's table, as written and as understood.
+    """A user's table, as written and as understood. `read_sheet` makes it.
 
-    Attributes
+    Parameters
     ----------
     X : DataFrame
         One row per mixture that was read: ``smiles_k``, mole fractions ``x_k``, solutes and
@@ -64,6 +64,20 @@ class Sheet(ShownAsTable):
         The one of `warnings` that lists the ingredients taken with no structure, or "".
     options : ReadOptions
         The record of how the file was read.
+    _unresolved, _column, _by_mass : callable
+        The work that is put off until `unresolved`, `column` or `X_as_stated` is asked for.
+
+    See Also
+    --------
+    read_mixtures : Returns only X and y.
+
+    Examples
+    --------
+    >>> from skmix.io import read_sheet
+    >>> rows = {"ethanol (wt%)": [40, 60], "water (wt%)": [60, 40], "FP (°C)": [26, None]}
+    >>> sheet = read_sheet(pd.DataFrame(rows), ReadOptions(target="FP"))
+    >>> sheet.unit, sheet.positions.tolist(), sheet.names
+    ('°C', [0, -1], {'O': 'water', 'CCO': 'ethanol'})
     """
 
     X: pd.DataFrame
@@ -171,5 +185,15 @@ class Sheet(ShownAsTable):
         """Return one more column, aligned with `X`: as numbers if all are, else as text.
 
         Blanks are missing values. In the long layout, a mixture takes its first filled cell.
+
+        Parameters
+        ----------
+        header : str
+            The column's header, in any letter case.
+
+        Returns
+        -------
+        Series
+            With the index of `X`.
         """
         return self._column(header).iloc[self.rows].set_axis(self.X.index)
