@@ -45,7 +45,7 @@ class Unsupported:
 class Splits:
     """The folds of each split that can be run, and why the others cannot.
 
-    Attributes
+    Parameters
     ----------
     folds : dict
         For ``"points_out"``, ``"mixtures_out"`` or ``"compounds_out"``, a list of pairs of arrays:
@@ -63,7 +63,18 @@ class Splits:
         return {name: why for name, why in self.unsupported.items() if why.fold is not None}
 
     def within(self, is_used: NDArray[np.bool_]) -> "Splits":
-        """Cut every fold down to some rows, and drop the folds that this leaves a side short."""
+        """Cut every fold down to some rows, and drop the folds that this leaves a side short.
+
+        Parameters
+        ----------
+        is_used : ndarray of bool
+            Marks the rows to keep.
+
+        Returns
+        -------
+        Splits
+            With the positions unchanged.
+        """
         cut = {
             name: [(train[is_used[train]], test[is_used[test]]) for train, test in own]
             for name, own in self.folds.items()
@@ -71,7 +82,18 @@ class Splits:
         return Splits({name: [f for f in own if all(map(len, f))] for name, own in cut.items()})
 
     def take(self, is_kept: NDArray[np.bool_]) -> "Splits":
-        """Return the folds of a table that holds only some of the rows, by position in that."""
+        """Return the folds of a table that holds only some of the rows, by position in that.
+
+        Parameters
+        ----------
+        is_kept : ndarray of bool
+            Marks the rows of the smaller table.
+
+        Returns
+        -------
+        Splits
+            A split that has no fold left becomes unsupported.
+        """
         position, result = np.cumsum(is_kept) - 1, Splits(unsupported=dict(self.unsupported))
         for name, folds in self.within(is_kept).folds.items():
             if folds:

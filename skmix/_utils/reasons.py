@@ -114,5 +114,16 @@ class ReasonsMixin:
         raise NotImplementedError
 
     def outside_reasons(self, X: Matrix | Sized) -> Texts:
-        """Say of each row of `X` why it should not be trusted; other rows get ``""``."""
+        """Say of each row of `X` why it should not be trusted; other rows get ``""``.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            The rows, with the columns of training.
+
+        Returns
+        -------
+        ndarray of str
+            The reasons of each row, in one text.
+        """
         return self.row_reasons(X).texts()

@@ -108,6 +108,10 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
     assessed_columns_ : list of str
         The columns of `assess`.
 
+    See Also
+    --------
+    validate : Measure the errors and the coverage, for each kind of novelty.
+
     Examples
     --------
     >>> from sklearn.linear_model import LinearRegression
@@ -160,6 +164,7 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         Returns
         -------
         self
+            The fitted domain.
         """
         held_out = self._fit(X, y, params, None)
         for name, cause in held_out.splits.failed.items():
@@ -168,27 +173,88 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Inputs, **params: Any) -> Array:
-        """Return the estimator's own predictions, inside the domain or not."""
+        """Return the estimator's own predictions, inside the domain or not.
+
+        Parameters
+        ----------
+        X : table of mixtures, or numbers of shape (n_rows, n_features)
+            The rows, with the columns of training.
+        **params
+            Passed to the estimator's `predict`, such as ``return_std``.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Values, or classes.
+        """
         check_is_fitted(self)
         return self.estimator_.predict(X, **params)
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
     def predict_proba(self, X: Inputs) -> Array:
-        """Return a classifier's own probabilities, with a column for each of `classes_`."""
+        """Return a classifier's own probabilities, with a column for each of `classes_`.
+
+        Parameters
+        ----------
+        X : table of mixtures, or numbers of shape (n_rows, n_features)
+            The rows, with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            Each row adds up to 1.
+        """
         check_is_fitted(self)
         return self.estimator_.predict_proba(X)
 
     def score(self, X: Inputs, y: TargetLike, sample_weight: TargetLike | None = None) -> float:
-        """Return the R² of a regressor, or the accuracy of a classifier."""
+        """Return the R² of a regressor, or the accuracy of a classifier.
+
+        Parameters
+        ----------
+        X : table of mixtures, or numbers of shape (n_rows, n_features)
+            The rows, with the columns of training.
+        y : array-like of shape (n_rows,)
+            Their measured values, or classes.
+        sample_weight : array-like of shape (n_rows,), default=None
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            Over all rows, inside the domain or not.
+        """
         metric = accuracy_score if is_classifier(self) else r2_score
         return float(metric(y, self.predict(X), sample_weight=sample_weight))
 
     def leverage(self, X: Inputs) -> Array:
-        """Return each row's leverage or, for another `measure_`, its ratio to the row's limit."""
+        """Return each row's leverage or, for another `measure_`, its ratio to the row's limit.
+
+        Parameters
+        ----------
+        X : table of mixtures, or numbers of shape (n_rows, n_features)
+            The rows, with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Above `h_star_`, a row is outside the domain.
+        """
         return self._assess(X)[0]["leverage"].to_numpy()
 
     def in_domain(self, X: Inputs) -> Mask:
-        """Return whether each row passes every check."""
+        """Return whether each row passes every check.
+
+        Parameters
+        ----------
+        X : table of mixtures, or numbers of shape (n_rows, n_features)
+            The rows, with the columns of training.
+
+        Returns
+        -------
+        ndarray of bool
+            True for the rows to trust. `assess` gives the reasons for the others.
+        """
         return ~self.row_reasons(X).is_outside
 
     def row_reasons(self, X: Inputs) -> RowReasons:
@@ -247,7 +313,13 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         return [*self.measurements_.columns, *VERDICT, "reason"]
 
     def get_metadata_routing(self) -> MetadataRouter:
-        """Route the metadata of `fit` to `estimator`."""
+        """Route the metadata of `fit` to `estimator`.
+
+        Returns
+        -------
+        MetadataRouter
+            As scikit-learn's routing needs it.
+        """
         return route_fit(self)
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -13,6 +13,18 @@ def are(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 
     It needs a scale with a true zero, such as kelvin.
 
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+
+    Returns
+    -------
+    float
+        100 times the mean of |y − ŷ| / |y|.
+
     Examples
     --------
     >>> are([2, 4], [3, 4])
@@ -24,6 +36,25 @@ def are(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 
 def q2_f1(y_true: ArrayLike, y_pred: ArrayLike, *, y_train: ArrayLike) -> float:
     """External Q², against predicting the training mean: the Q²ext of Pan and of Shen.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+    y_train : array-like
+        The measured values of the training rows.
+
+    Returns
+    -------
+    float
+        1 − Σ(y − ŷ)² / Σ(y − ȳ_train)².
+
+    See Also
+    --------
+    q2_f2 : Against the mean of the test rows.
+    q2_f3 : Against the variance of the training rows.
 
     Examples
     --------
@@ -38,6 +69,22 @@ def q2_f1(y_true: ArrayLike, y_pred: ArrayLike, *, y_train: ArrayLike) -> float:
 def q2_f2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """External Q², against predicting the test mean: `r2`, but NaN for a constant `y_true`.
 
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+
+    Returns
+    -------
+    float
+        1 − Σ(y − ŷ)² / Σ(y − ȳ)².
+
+    See Also
+    --------
+    q2_f1 : Against the mean of the training rows.
+
     Examples
     --------
     >>> q2_f2([2, 4], [3, 4])
@@ -50,6 +97,20 @@ def q2_f2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 def q2_f3(y_true: ArrayLike, y_pred: ArrayLike, *, y_train: ArrayLike) -> float:
     """External Q²: one minus the mean squared error over the variance of the training values.
 
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+    y_train : array-like
+        The measured values of the training rows.
+
+    Returns
+    -------
+    float
+        At most 1. Unlike `q2_f1` and `q2_f2`, it does not depend on how the test values are spread.
+
     Examples
     --------
     >>> q2_f3([2, 4], [3, 3], y_train=[1, 5])
@@ -61,7 +122,19 @@ def q2_f3(y_true: ArrayLike, y_pred: ArrayLike, *, y_train: ArrayLike) -> float:
 
 
 def ccc(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Lin's concordance correlation coefficient, which an offset or a wrong slope lowers.
+    """Compute Lin's concordance correlation coefficient, which an offset or a wrong slope lowers.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+
+    Returns
+    -------
+    float
+        From −1 to 1, which is exact agreement.
 
     Examples
     --------
@@ -76,14 +149,14 @@ def ccc(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 class GolbraikhTropsha(NamedTuple):
     """Golbraikh and Tropsha's statistics of a test set.
 
-    Attributes
+    Parameters
     ----------
     r2 : float
         Pearson's r, squared.
-    k, r0_squared : float
-        Slope and R² of measured on predicted values, through the origin.
-    k_prime, r0_prime_squared : float
-        The same for predicted on measured values.
+    k, k_prime : float
+        The slopes through the origin: of measured on predicted values, and the reverse.
+    r0_squared, r0_prime_squared : float
+        The R² of those two lines.
     """
 
     r2: float
@@ -93,7 +166,18 @@ class GolbraikhTropsha(NamedTuple):
     r0_prime_squared: float
 
     def criteria(self, q2_loo: float | None = None) -> dict[str, bool]:
-        """Say of each criterion whether it is met; that on Q²LOO only if `q2_loo` is given."""
+        """Say of each criterion whether it is met; that on Q²LOO only if `q2_loo` is given.
+
+        Parameters
+        ----------
+        q2_loo : float, default=None
+            The leave-one-out Q² of the training rows.
+
+        Returns
+        -------
+        dict
+            Each criterion in words, and whether it is met.
+        """
         lines = ((self.r0_squared, self.k), (self.r0_prime_squared, self.k_prime))
         return ({} if q2_loo is None else {"Q²LOO > 0.5": bool(q2_loo > 0.5)}) | {
             "r² > 0.6": self.r2 > 0.6,
@@ -108,6 +192,18 @@ def golbraikh_tropsha(y_true: ArrayLike, y_pred: ArrayLike) -> GolbraikhTropsha:
     """Compare a test set's regression line with those through the origin.
 
     The result depends on the zero of the scale: in kelvin, the slopes are nearly always near 1.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+
+    Returns
+    -------
+    GolbraikhTropsha
+        The statistics, whose `criteria` say if the model passes.
 
     Examples
     --------
@@ -131,6 +227,22 @@ def golbraikh_tropsha(y_true: ArrayLike, y_pred: ArrayLike) -> GolbraikhTropsha:
 def rm2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Mean of Roy's rm² and rm′², on values scaled to the measured range; over 0.5 passes.
 
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+
+    Returns
+    -------
+    float
+        The mean of r² (1 − √|r² − r0²|) in both directions.
+
+    See Also
+    --------
+    rm2_difference : How far the two directions differ.
+
     Examples
     --------
     >>> round(rm2([-10, 0, 10, 20, 30], [-2, 5, 17, 24, 38]), 3)
@@ -141,6 +253,22 @@ def rm2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 
 def rm2_difference(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Absolute difference of Roy's scaled rm² and rm′²; under 0.2 passes.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+
+    Returns
+    -------
+    float
+        0 where both directions agree.
+
+    See Also
+    --------
+    rm2 : Their mean.
 
     Examples
     --------
@@ -169,6 +297,15 @@ def crp2(r2: float, random_r2: ArrayLike) -> float:
         R² of the real model.
     random_r2 : float or array-like
         R² of each Y-randomised run, or their mean. If that exceeds `r2`, the result is NaN.
+
+    Returns
+    -------
+    float
+        At most `r2`.
+
+    See Also
+    --------
+    skmix.y_randomization : Make the runs.
 
     Examples
     --------

@@ -118,6 +118,13 @@ def calibration_table(rows: pd.DataFrame, classes: ArrayLike) -> pd.DataFrame:
     DataFrame
         For each ``label`` and each tenth of the probability scale that holds rows: their number
         ``n``, the mean ``predicted`` probability, and the ``observed`` share of the class.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"observed": list("aaab"), "probability_a": 0.5, "probability_b": 0.5})
+    >>> calibration_table(rows, ["a", "b"])
+      label  n  predicted  observed
+    0     b  4        0.5      0.25
     """
     labels = np.asarray(classes)
     is_class, probabilities = _indicators(rows, labels)

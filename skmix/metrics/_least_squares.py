@@ -18,6 +18,20 @@ _ROUNDING = 1e-10
 def standard_error(y_true: ArrayLike, y_pred: ArrayLike, *, n_features: int) -> float:
     """Standard error of a fit, s = √(SSE/(n − q − 1)).
 
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+    n_features : int
+        The number of descriptors q, without the intercept.
+
+    Returns
+    -------
+    float
+        In the unit of the target; NaN without a degree of freedom.
+
     Examples
     --------
     >>> standard_error([1, 2, 3, 4], [2, 1, 3, 4], n_features=1)
@@ -28,7 +42,21 @@ def standard_error(y_true: ArrayLike, y_pred: ArrayLike, *, n_features: int) -> 
 
 
 def f_statistic(y_true: ArrayLike, y_pred: ArrayLike, *, n_features: int) -> float:
-    """Fisher's F of a fit, (R²/q) / ((1 − R²)/(n − q − 1)).
+    """Compute Fisher's F of a fit, (R²/q) / ((1 − R²)/(n − q − 1)).
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+    n_features : int
+        The number of descriptors q, without the intercept.
+
+    Returns
+    -------
+    float
+        With q and n − q − 1 degrees of freedom.
 
     Examples
     --------
@@ -44,6 +72,18 @@ def f_statistic(y_true: ArrayLike, y_pred: ArrayLike, *, n_features: int) -> flo
 def loo_residuals(residuals: ArrayLike, leverages: ArrayLike) -> Array:
     """Residual of each training row had it been left out, e/(1 − h); NaN where h is 1.
 
+    Parameters
+    ----------
+    residuals : array-like of shape (n_rows,)
+        Measured minus predicted values.
+    leverages : array-like of shape (n_rows,)
+        The `leverage` of each row.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        In the unit of the target.
+
     Examples
     --------
     >>> loo_residuals([1, 0], [0.5, 1])
@@ -57,6 +97,22 @@ def q2_loo(X: Matrix, y: ArrayLike) -> float:
     """Leave-one-out Q² of least squares on the columns of `X`, computed exactly from one fit.
 
     It takes the columns as given, so it does not validate their selection.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The descriptors, without a column of ones.
+    y : array-like of shape (n_rows,)
+        The measured values.
+
+    Returns
+    -------
+    float
+        1 − PRESS / Σ(y − ȳ)².
+
+    See Also
+    --------
+    skmix.validate : Repeat the selection inside every fold.
 
     Examples
     --------
@@ -75,6 +131,24 @@ def studentized_residuals(residuals: ArrayLike, leverages: ArrayLike, *, n_featu
 
     These are the training rows of a Williams plot. Beyond ±3, a row is an outlier.
 
+    Parameters
+    ----------
+    residuals : array-like of shape (n_rows,)
+        Measured minus predicted values.
+    leverages : array-like of shape (n_rows,)
+        The `leverage` of each row.
+    n_features : int
+        The number of descriptors q, without the intercept.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        In standard errors of the fit without that row.
+
+    See Also
+    --------
+    standardized_residuals : For rows that were not fitted.
+
     Examples
     --------
     >>> studentized_residuals([-2, -1, 0, 3], [0.25] * 4, n_features=0).round(2)
@@ -89,6 +163,24 @@ def studentized_residuals(residuals: ArrayLike, leverages: ArrayLike, *, n_featu
 
 def standardized_residuals(residuals: ArrayLike, leverages: ArrayLike, *, s: float) -> Array:
     """Residual of each new row over its standard error, e/(s √(1 + h)).
+
+    Parameters
+    ----------
+    residuals : array-like of shape (n_rows,)
+        Measured minus predicted values.
+    leverages : array-like of shape (n_rows,)
+        The `leverage` of each row.
+    s : float
+        The `standard_error` of the fit.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        In standard errors of a prediction.
+
+    See Also
+    --------
+    studentized_residuals : For the training rows.
 
     Examples
     --------
@@ -108,12 +200,27 @@ def prediction_interval(
 
     Parameters
     ----------
-    y_pred, leverages : array-like of shape (n_rows,)
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+    leverages : array-like of shape (n_rows,)
+        The `leverage` of each row.
     s : float
         The `standard_error` of the fit.
     dof : int
         Its degrees of freedom, n − q − 1.
     coverage : float, default=0.95
+        The share of new rows that the interval should hold.
+
+    Returns
+    -------
+    lower : ndarray of shape (n_rows,)
+        In the unit of the target.
+    upper : ndarray of shape (n_rows,)
+        The same distance above the prediction.
+
+    See Also
+    --------
+    skmix.ApplicabilityDomain : Intervals that are calibrated on held-out compounds.
 
     Examples
     --------
@@ -130,6 +237,16 @@ def prediction_interval(
 
 def vif(X: Matrix) -> Array:
     """Variance inflation factor of each column; infinite if it is constant or others determine it.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The descriptors, without a column of ones.
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+        1 / (1 − R²) of each column on the others.
 
     Examples
     --------
@@ -189,10 +306,16 @@ def mean_effects(
     Parameters
     ----------
     coef : array-like of shape (n_features,)
+        The coefficients of the equation.
     X : array-like of shape (n_rows, n_features)
         The descriptors, not centred.
     total : {"absolute", "signed"}, default="absolute"
         Which values add up to 100: the absolute ones (Pan) or the signed ones (Shen).
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+        In percent; NaN if the total is 0.
 
     Examples
     --------

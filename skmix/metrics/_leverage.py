@@ -18,9 +18,10 @@ _EPSILON = np.finfo(np.float64).eps
 class Leverage:
     """What is needed of a training matrix to give the leverage of any row; call it on the rows.
 
-    Attributes
+    Parameters
     ----------
     center : ndarray of shape (n_features,)
+        The mean of the training rows.
     whitening : ndarray of shape (n_features, rank)
         Maps the centred training rows to orthonormal columns.
     n_rows : int
@@ -60,6 +61,16 @@ def fit_leverage(X: Matrix) -> Leverage:
     Constant and linearly dependent columns add nothing to the rank. Leverage does not see a new
     row leave the space that the training rows span, such as by a change in a constant column.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The descriptors, without a column of ones.
+
+    Returns
+    -------
+    Leverage
+        Call it on any rows. It also has the warning leverage `h_star`.
+
     Examples
     --------
     >>> fitted = fit_leverage([[10], [11], [12], [13], [14]])
@@ -84,6 +95,22 @@ def fit_leverage(X: Matrix) -> Leverage:
 
 def leverage(X_train: Matrix, X: Matrix | None = None) -> Array:
     """Leverage of the rows of `X`, or of the training rows, in a model with an intercept.
+
+    Parameters
+    ----------
+    X_train : array-like of shape (n_rows, n_features)
+        The training descriptors, without a column of ones.
+    X : array-like, default=None
+        Other rows, with the same columns.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        The diagonal of the hat matrix, h = 1/n + (x − x̄)ᵀ (XᵀX)⁻¹ (x − x̄), for centred X.
+
+    See Also
+    --------
+    fit_leverage : Summarise the training rows once, for many calls.
 
     Examples
     --------

@@ -8,7 +8,7 @@ import pandas as pd
 from skmix._utils.numbers import share
 from skmix._utils.text import counted
 from skmix.report._judges import FEWEST_FOR_A_COMPARISON, FEWEST_FOR_A_FIGURE, ErrorJudge, judge_of
-from skmix.validation import BASE_RATE, MEAN, ValidationResult
+from skmix.validation import BASE_RATE, MEAN, MEDIAN, ValidationResult
 
 SAFETY = "No prediction replaces a measurement where safety depends on the value."
 _CONSTANT = "The target has the same value in every training row, so nothing was learned."
@@ -221,7 +221,7 @@ def _better_baselines(judge: ErrorJudge, split: str) -> list[str]:
         f"{judge.contrast(own[loss], own[model_loss])}."
         for (tested, name), own in judge.result.comparisons.iterrows()
         if tested == split
-        and name not in (MEAN, BASE_RATE)
+        and name not in (MEAN, MEDIAN, BASE_RATE)
         and own["n"] >= FEWEST_FOR_A_COMPARISON
         and own[loss] < _CLEARLY_LOWER * own[model_loss]
         and own[model_loss] > judge.rounding

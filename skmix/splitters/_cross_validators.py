@@ -25,19 +25,62 @@ class _MixtureSplitter(BaseCrossValidator):
         self.random_state = random_state
 
     def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
-        """Return the number of folds."""
+        """Return the number of folds.
+
+        Parameters
+        ----------
+        X : object, default=None
+            Ignored.
+        y : object, default=None
+            Ignored.
+        groups : object, default=None
+            Ignored.
+
+        Returns
+        -------
+        int
+            The value of `n_splits`.
+        """
         return self.n_splits
 
     def split(
         self, X: MixturesLike | Matrix, y: object = None, groups: ArrayLike | None = None
     ) -> Iterator[tuple[Indices, Indices]]:
-        """Yield training and test rows. `groups` is read only when X is no table of mixtures."""
+        """Yield the training and test rows of each fold.
+
+        Parameters
+        ----------
+        X : table of mixtures, or numbers
+            The rows to split.
+        y : object, default=None
+            Ignored.
+        groups : array-like, default=None
+            From `mixture_groups`. It is read only when X is no table of mixtures.
+
+        Yields
+        ------
+        train, test : ndarray of int
+            The positions of the rows on each side of a fold.
+        """
         yield from self._folds(read_groups(X, groups, type(self).__name__))
 
     def as_many_as_possible(
         self, X: MixturesLike | Matrix, groups: ArrayLike | None = None
     ) -> Folds:
-        """Return `n_splits` folds or, where the data cannot give them, fewer but at least two."""
+        """Return `n_splits` folds or, where the data cannot give them, fewer but at least two.
+
+        Parameters
+        ----------
+        X : table of mixtures, or numbers
+            The rows to split.
+        groups : array-like, default=None
+            From `mixture_groups`. It is read only when X is no table of mixtures.
+
+        Returns
+        -------
+        list of (train, test)
+            The folds, as `split` yields them.
+        """
         try:
             return list(self.split(X, groups=groups))
         except SplitError as error:
@@ -66,7 +109,7 @@ class _MixtureSplitter(BaseCrossValidator):
 
 
 class PointsOut(_MixtureSplitter):
-    """Hold out compositions: how well are new ratios of known mixtures predicted?
+    """Hold out compositions, to measure the error on new ratios of known mixtures.
 
     Another composition of each tested mixture stays in training wherever one exists. Replicates
     of one composition stay together, whatever their conditions.
@@ -74,7 +117,14 @@ class PointsOut(_MixtureSplitter):
     Parameters
     ----------
     n_splits : int, default=5
+        The number of folds.
     random_state : int, default=0
+        Seed of the folds.
+
+    See Also
+    --------
+    MixturesOut : Hold out whole mixtures.
+    CompoundsOut : Hold out compounds.
 
     Examples
     --------
@@ -89,12 +139,19 @@ class PointsOut(_MixtureSplitter):
 
 
 class MixturesOut(_MixtureSplitter):
-    """Hold out whole mixtures: how well are new combinations of compounds predicted?
+    """Hold out whole mixtures, to measure the error on new combinations of compounds.
 
     Parameters
     ----------
     n_splits : int, default=5
+        The number of folds.
     random_state : int, default=0
+        Seed of the folds.
+
+    See Also
+    --------
+    PointsOut : Hold out compositions.
+    CompoundsOut : Hold out compounds.
 
     Examples
     --------
@@ -109,7 +166,7 @@ class MixturesOut(_MixtureSplitter):
 
 
 class CompoundsOut(_MixtureSplitter):
-    """Hold out compounds: how well are mixtures with an unseen compound predicted?
+    """Hold out compounds, to measure the error on mixtures with an unseen compound.
 
     Training has no row with any of a fold's compounds, and each tested row has at least one. A row
     with compounds of two folds is tested in one of them. A compound in over half the rows, such as
@@ -118,9 +175,16 @@ class CompoundsOut(_MixtureSplitter):
     Parameters
     ----------
     n_splits : int, default=5
+        The number of folds.
     all_new : bool, default=False
         Test only rows whose compounds are all held out.
     random_state : int, default=0
+        Seed of the folds.
+
+    See Also
+    --------
+    PointsOut : Hold out compositions.
+    MixturesOut : Hold out whole mixtures.
 
     Examples
     --------

@@ -21,7 +21,12 @@ _LOOP_BLOCK = 2**13
 class SplitError(Refusal):
     """The data cannot give the folds that were asked for.
 
-    `max_splits` is how many it can give; it is below 2 when the scheme does not apply at all.
+    Parameters
+    ----------
+    message : str
+        The cause, and what to do.
+    max_splits : int, default=0
+        How many folds the data can give; below 2 when the scheme does not apply at all.
     """
 
     def __init__(self, message: str, max_splits: int = 0):

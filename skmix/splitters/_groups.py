@@ -21,6 +21,7 @@ def mixture_groups(X: MixturesLike) -> NDArray[np.intp]:
     Parameters
     ----------
     X : table of mixtures
+        As every estimator of skmix takes it.
 
     Returns
     -------

@@ -32,12 +32,15 @@ def mixture_train_test_split(
     Parameters
     ----------
     X : table of mixtures
+        As every estimator of skmix takes it.
     y : array-like
+        The measured values, or the classes.
     strategy : {"points", "mixtures", "compounds"}, default="points"
         What is held out, with the guarantees of `PointsOut`, `MixturesOut` or `CompoundsOut`.
     test_size : float or int, default=0.2
         The share or number of rows to test. It is met as closely as whole units allow.
     random_state : int, default=0
+        Seed of the draw.
 
     Returns
     -------
@@ -59,7 +62,24 @@ def mixture_train_test_split(
 def hold_out_mask(
     X: MixturesLike, strategy: str, test_size: float, random_state: RandomState
 ) -> Mask:
-    """Mark the test rows of `mixture_train_test_split`."""
+    """Mark the test rows of `mixture_train_test_split`.
+
+    Parameters
+    ----------
+    X : table of mixtures
+        As every estimator of skmix takes it.
+    strategy : {"points", "mixtures", "compounds"}
+        What is held out.
+    test_size : float or int
+        The share or number of rows to test.
+    random_state : int
+        Seed of the draw.
+
+    Returns
+    -------
+    ndarray of bool
+        True for the rows to test.
+    """
     check_choice("strategy", strategy, SPLITTERS)
     groups = read_groups(X, None, "mixture_train_test_split")
     largest = len(groups) if isinstance(test_size, Integral) else 1

@@ -6,6 +6,7 @@ from skmix.validation._out_of_fold import out_of_fold_predict
 from skmix.validation._result import (
     BASE_RATE,
     MEAN,
+    MEDIAN,
     MODEL,
     RIDGE,
     TREES,
@@ -22,6 +23,7 @@ from skmix.validation._y_randomization import YRandomization, y_randomization
 __all__ = [
     "BASE_RATE",
     "MEAN",
+    "MEDIAN",
     "MODEL",
     "RIDGE",
     "TREES",

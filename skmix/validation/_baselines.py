@@ -24,7 +24,7 @@ from skmix._utils.wording import Message
 from skmix.features import MixingRuleTransformer
 from skmix.mixtures import MixturesLike, MixtureTable, Target
 from skmix.models import BlendingRuleRegressor
-from skmix.validation._result import BASE_RATE, MEAN, RIDGE, TREES
+from skmix.validation._result import BASE_RATE, MEAN, MEDIAN, RIDGE, TREES
 from skmix.validation._rows import Rows
 from skmix.validation._scoring import ClassScoring, Scoring
 
@@ -61,13 +61,14 @@ def statistical_baselines(
             Baseline(TREES, run(make_pipeline(features, trees), table, data.y)),
         ]
     ridge = make_pipeline(features, StandardScaler(), RidgeCV(_RIDGE_PENALTIES))
-    if scoring.is_skewed:
-        logs = np.log(data.y.where(~data.is_bound))
-        rows = run(ridge, table, logs, evaluate=partial(_from_logarithms, logs.to_numpy()))
-        rows["observed"] = data.y.to_numpy()[rows["row"]]
-    else:
-        rows = run(ridge, table, data.y)
-    return [Baseline(MEAN, run(DummyRegressor(), no_inputs, data.y)), Baseline(RIDGE, rows)]
+    mean = Baseline(MEAN, run(DummyRegressor(), no_inputs, data.y))
+    if not scoring.is_skewed:
+        return [mean, Baseline(RIDGE, run(ridge, table, data.y))]
+    # A few large values pull a mean and a plain line away, which would make them easy to beat.
+    median = Baseline(MEDIAN, run(DummyRegressor(strategy="median"), no_inputs, data.y))
+    logs = np.log(data.y.where(~data.is_bound))
+    rows = run(ridge, table, logs, evaluate=partial(_from_logarithms, logs.to_numpy()))
+    return [mean, median, Baseline(RIDGE, rows.assign(observed=data.y.to_numpy()[rows["row"]]))]
 
 
 def _from_logarithms(logs: Array, fold: Fold) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from skmix.validation._search import describe_search
 class Equation(ShownAsTable):
     """A GA-MLR equation and the statistics of its fit. None of them is a validation.
 
-    Attributes
+    Parameters
     ----------
     text : str
         The equation on one line.

@@ -19,14 +19,14 @@ from skmix.validation._equation import Equation
 from skmix.validation._y_randomization import YRandomization
 
 MODEL, MEAN, RIDGE = "model", "training mean", "ridge"
-BASE_RATE, TREES = "base rate", "extra trees"
+BASE_RATE, TREES, MEDIAN = "base rate", "extra trees", "training median"
 
 
 @dataclass(frozen=True)
 class Labels:
     """The user's own words for the data.
 
-    Attributes
+    Parameters
     ----------
     target, unit : str
         By default, what the name of y says.
@@ -45,13 +45,35 @@ class Labels:
     rows: Sequence[Any] = ()
 
     def name_of(self, compound: str) -> str:
-        """Return the user's name for a compound, or else what X calls it."""
+        """Return the user's name for a compound, or else what X calls it.
+
+        Parameters
+        ----------
+        compound : str
+            A canonical SMILES, or the id of an ingredient without a structure.
+
+        Returns
+        -------
+        str
+            Such as ``"water"``.
+        """
         return self.names.get(
             compound, compound if has_structure(compound) else name_of_id(compound)
         )
 
     def for_rows(self, n_rows: int) -> Self:
-        """Return these labels with one for each row: by default its position."""
+        """Return these labels with one for each row: by default its position.
+
+        Parameters
+        ----------
+        n_rows : int
+            The number of rows of X.
+
+        Returns
+        -------
+        Labels
+            A copy whose `rows` has that length.
+        """
         if len(self.rows) not in (0, n_rows):
             raise InputError(f"X has {n_rows:,} rows, but labels.rows has {len(self.rows):,}.")
         return replace(self, rows=list(self.rows) or list(range(n_rows)))
@@ -61,9 +83,10 @@ class Labels:
 class HoldOut(ShownAsTable):
     """Rows that nothing was fitted, selected or calibrated on.
 
-    Attributes
+    Parameters
     ----------
     description : str
+        How the rows were chosen.
     rows : DataFrame
         ``row``, ``observed`` and the columns of `ApplicabilityDomain.assess`.
     statistics : dict
@@ -90,7 +113,7 @@ class HoldOut(ShownAsTable):
 class ClassSummary(ShownAsTable):
     """What the out-of-fold rows say of each class.
 
-    Attributes
+    Parameters
     ----------
     counts : Series
         The training rows of each class.
@@ -119,7 +142,7 @@ class ClassSummary(ShownAsTable):
 class ValidationResult(ShownAsTable):
     """What `validate` found. In every frame, ``row`` is a position in X.
 
-    Attributes
+    Parameters
     ----------
     model : ApplicabilityDomain
         Fitted and calibrated on every row outside the hold-out.
@@ -135,17 +158,15 @@ class ValidationResult(ShownAsTable):
         The user's words for the data.
     loss : {"mae", "relative_error", "log_loss"}
         The score that says most of this target.
-    is_skewed : bool
-        Whether the target is positive, its middle 90 % span a factor of 10, and it is closer to
-        log-normal than to normal. Temperatures and flammability limits never count as skewed.
     classes : ClassSummary or None
         For a classifier, the confusion and calibration of each split.
     scores : DataFrame
         ``n``, ``mae``, ``rmse`` and ``r2``, pooled over out-of-fold rows, indexed by split and
         predictor: ``"model"``, ``"training mean"``, ``"ridge"``, and perhaps a blending rule and
         the model's physics alone. A skewed target adds the median ``relative_error``, as a
-        fraction, and its ridge is fitted to logarithms. Classes have ``n`` and the scores of
-        `skmix.metrics.class_scores`, and the baselines ``"base rate"`` and ``"extra trees"``.
+        fraction, and the ``"training median"``; its ridge is fitted to logarithms. Classes have
+        ``n`` and the scores of `skmix.metrics.class_scores`, and the baselines ``"base rate"`` and
+        ``"extra trees"``.
     comparisons : DataFrame
         Each baseline's ``n`` and ``mae``, and the ``model_mae`` on the same rows, indexed alike.
         Here and below, classes have ``log_loss`` in place of ``mae``, and a skewed target has
@@ -171,18 +192,30 @@ class ValidationResult(ShownAsTable):
     fitted : DataFrame
         ``row``, ``observed`` and `assess` of the training rows: the data of a Williams plot.
     equation : Equation or None
+        The equation of a `GAMLRRegressor`, with the statistics of its fit.
     law : str
         The blending law that a `MixtureRegressor` found, if that is the model.
     hold_out : HoldOut or None
+        The rows of `test`, and their statistics.
     rules : DataFrame or None
         GA-MLR under each mixing rule: its ``equation``; ``n_features``, ``r2_fit``, ``q2_loo``,
         ``rmse_fit`` and ``aae_fit``; with a hold-out ``n_test``, ``q2_f1``, ``rmse_test`` and
         ``aae_test``; one column of MAE per split; and a ``note`` where a rule was left out. With
         pure values, the held-out rows that are scored are the blends.
     y_randomization : YRandomization or None
+        The test of chance, if `n_permutations` asked for it.
     notes : list of str
+        What a reader of the figures should know.
     random_state : int
+        The seed of the study.
     versions : dict
+        Of Python and the libraries.
+
+    Attributes
+    ----------
+    is_skewed : bool
+        Whether the target is positive, its middle 90 % span a factor of 10, and it is closer to
+        log-normal than to normal. Temperatures and flammability limits never count as skewed.
     """
 
     model: ApplicabilityDomain
@@ -225,7 +258,18 @@ class ValidationResult(ShownAsTable):
         return self.loss == "relative_error"
 
     def without_bounds(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Keep the rows of `fitted` or of the hold-out whose value was measured."""
+        """Keep the rows of `fitted` or of the hold-out whose value was measured.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            With a column ``row``.
+
+        Returns
+        -------
+        DataFrame
+            Those that are no bound.
+        """
         return rows[~self.censored[rows["row"]]]
 
     def _headline(self) -> tuple[str, pd.DataFrame]:

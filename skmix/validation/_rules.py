@@ -42,7 +42,22 @@ _TEST_COLUMNS = ["n_test", "q2_f1", "rmse_test", "aae_test"]
 def gamlr_with_rule(
     template: GAMLRRegressor, rule: str, pure_values: ByCompound | None
 ) -> GAMLRRegressor | DeviationRegressor:
-    """Put one mixing rule into GA-MLR; a deviation rule is fitted on y − Σ xᵢyᵢ, as Pan does."""
+    """Put one mixing rule into GA-MLR; a deviation rule is fitted on y − Σ xᵢyᵢ, as Pan does.
+
+    Parameters
+    ----------
+    template : GAMLRRegressor
+        The settings to keep.
+    rule : str
+        One of the twelve mixing rules.
+    pure_values : dict, Series or DataFrame by SMILES, or None
+        What a deviation rule starts from.
+
+    Returns
+    -------
+    GAMLRRegressor or DeviationRegressor
+        A new, unfitted model.
+    """
     given = template.featurizer
     mixer: Any = given[0] if isinstance(given, list | tuple) else given
     if not isinstance(mixer, MixingRuleTransformer):

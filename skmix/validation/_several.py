@@ -42,7 +42,7 @@ def validate_targets(
         As every estimator of skmix takes it.
     y : DataFrame or dict
         A column per target, with a missing value where it was not measured.
-    test : boolean mask, "points", "mixtures" or "compounds", default=None
+    test : mask, "points", "mixtures" or "compounds", default=None
         One hold-out, as in `validate`.
     test_size : float, default=None
         Its share of the rows, as in `validate`.

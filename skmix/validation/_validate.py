@@ -67,7 +67,7 @@ def validate(
     y : array-like
         The measured values, or the classes. The name of a Series tells the kind of property, and
         its unit.
-    test : boolean mask, "points", "mixtures" or "compounds", default=None
+    test : mask, "points", "mixtures" or "compounds", default=None
         One hold-out, which nothing is fitted, selected or calibrated on: your own rows, or the
         papers' 20 % of the points or 25 % by compound.
     test_size : float, default=None

@@ -55,7 +55,7 @@ Shuffle: TypeAlias = Literal["rows", "mixtures", "compounds"]
 class YRandomization(ShownAsTable):
     """The R² of a model, beside those of the same procedure on shuffled data.
 
-    Attributes
+    Parameters
     ----------
     score : float
         R² on the real data. For a classifier it is D², which does the same with the log loss.

@@ -115,6 +115,7 @@ def test_a_target_that_spans_decades_is_judged_by_relative_errors():
     scores = result.scores.loc["points_out", "relative_error"]
     assert result.is_skewed and result.loss == "relative_error"
     assert scores["model"] == pytest.approx((rows.prediction / rows.observed - 1).abs().median())
+    assert scores["training median"] < scores["training mean"]
     assert scores["ridge"] < 0.01  # the logarithm is linear in the fractions
 
 
