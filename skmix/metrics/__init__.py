@@ -17,6 +17,7 @@ from skmix.metrics._agreement import (
     q2_f1,
     q2_f2,
     q2_f3,
+    relative_error,
     rm2,
     rm2_difference,
 )
@@ -68,6 +69,7 @@ __all__ = [
     "q2_f3",
     "q2_loo",
     "r2",
+    "relative_error",
     "rm2",
     "rm2_difference",
     "rmse",

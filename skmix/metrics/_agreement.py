@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 
 from skmix.metrics._arrays import centred, ratio, squares, vectors
 
+# One prediction near or below zero must not decide the mean.
+_LEAST_RATIO = 1e-3
+
 
 def are(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Average relative error, in percent; NaN if a measured value is 0.
@@ -32,6 +35,37 @@ def are(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """
     y, predicted = vectors(y_true, y_pred)
     return float(100 * ratio(np.abs(y - predicted), np.abs(y)).mean())
+
+
+def relative_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Compute the geometric mean of the factors by which predictions are off, less 1.
+
+    Twice and half the measured value count alike. A prediction under a thousandth of it, zero or
+    negative ones included, counts as a thousandth.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The measured values.
+    y_pred : array-like of shape (n_rows,)
+        The predicted values.
+
+    Returns
+    -------
+    float
+        exp(mean |ln(ŷ / y)|) − 1, as a fraction; NaN unless all measured values are positive.
+
+    See Also
+    --------
+    are : The arithmetic mean, in percent, which favours predictions that are too low.
+
+    Examples
+    --------
+    >>> round(relative_error([1, 100], [2, 50]), 6)
+    1.0
+    """
+    y, predicted = vectors(y_true, y_pred)
+    return float(np.expm1(np.abs(np.log(np.maximum(ratio(predicted, y), _LEAST_RATIO))).mean()))
 
 
 def q2_f1(y_true: ArrayLike, y_pred: ArrayLike, *, y_train: ArrayLike) -> float:

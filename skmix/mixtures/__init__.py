@@ -16,6 +16,7 @@ from skmix.mixtures._inputs import (
 from skmix.mixtures._labels import (
     check_classes,
     class_counts,
+    lookalike_classes,
     named_labels,
     rare_classes,
     target_for,
@@ -61,6 +62,7 @@ __all__ = [
     "has_slot_names",
     "is_mixture_table",
     "lift_pure_values",
+    "lookalike_classes",
     "named_columns",
     "named_labels",
     "named_target",

@@ -1,5 +1,7 @@
 """How an estimator takes in a target that is a class."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -92,6 +94,17 @@ def rare_classes(labels: pd.Series) -> str:
     return (
         f"Too few rows to learn or test a class well: {_listed(rare)}. Check the spelling, add "
         f"rows until each class has {_FEW_ROWS}, or merge classes."
+    )
+
+
+def lookalike_classes(classes: NDArray[Any]) -> str:
+    """Name the classes that differ only in spaces or letter case; ``""`` if there are none."""
+    plain = pd.Index(["".join(str(label).casefold().split()) for label in classes])
+    if not (alike := classes[plain.duplicated(keep=False)]).size:
+        return ""
+    return (
+        f"The classes {some_of(map(repr, alike))} differ only in spaces or letter case, and are "
+        "learned apart. If some of them mean the same, write them alike."
     )
 
 

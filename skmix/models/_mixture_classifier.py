@@ -24,6 +24,7 @@ from skmix.mixtures import (
     check_classes,
     fit_table,
     fitted_table,
+    lookalike_classes,
     named_labels,
     rare_classes,
     set_mixture_tags,
@@ -125,7 +126,7 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
                 f"{_MAX_CLASSES}. If y is a measured value, use MixtureRegressor."
             )
         check_classes(labels, _LEAST_ROWS)
-        if message := rare_classes(labels):
+        if message := lookalike_classes(classes) or rare_classes(labels):
             warn(message, stacklevel=2)
         self.classes_, self.target_, self.features_ = classes, Target.of(labels), None
         if self.descriptors is not None:

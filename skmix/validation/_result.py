@@ -163,9 +163,9 @@ class ValidationResult(ShownAsTable):
     scores : DataFrame
         ``n``, ``mae``, ``rmse`` and ``r2``, pooled over out-of-fold rows, indexed by split and
         predictor: ``"model"``, ``"training mean"``, ``"ridge"``, and perhaps a blending rule and
-        the model's physics alone. A skewed target adds the median ``relative_error``, as a
-        fraction, and the ``"training median"``; its ridge is fitted to logarithms. Classes have
-        ``n`` and the scores of `skmix.metrics.class_scores`, and the baselines ``"base rate"`` and
+        the model's physics alone. A skewed target adds `skmix.metrics.relative_error` and the
+        ``"training median"``, and its ridge is fitted to logarithms. Classes have ``n`` and the
+        scores of `skmix.metrics.class_scores`, and the baselines ``"base rate"`` and
         ``"extra trees"``.
     comparisons : DataFrame
         Each baseline's ``n`` and ``mae``, and the ``model_mae`` on the same rows, indexed alike.
@@ -177,8 +177,8 @@ class ValidationResult(ShownAsTable):
         The splits that the data cannot support, with the reason.
     predictions : DataFrame
         The out-of-fold rows: ``split``, ``fold``, ``row``, ``observed``, the columns of
-        `ApplicabilityDomain.assess`, the ``reasons`` as data, and the fold's ``training_mean`` or
-        its ``base_rate`` of the observed class.
+        `ApplicabilityDomain.assess`, the ``reasons`` as data, and the fold's ``training_mean`` (if
+        skewed, also its ``training_median``) or its ``base_rate`` of the observed class.
     by_split, by_novelty : DataFrame
         Those rows by split, and by their actual novelty: ``n``, ``mae``, ``rmse``, the share
         ``accepted`` by the domain, ``mae_accepted``, ``mae_refused``, and of accepted rows the

@@ -19,7 +19,7 @@ _ALWAYS_ABSOLUTE = ("flash_point", "lower_limit", "upper_limit", "auto_ignition"
 
 @dataclass(frozen=True)
 class ValueScoring:
-    """Scores numbers. A skewed target also gets the median relative error, which is its loss."""
+    """Scores numbers. A skewed target also gets `metrics.relative_error`, which is its loss."""
 
     is_skewed: bool
 
@@ -38,8 +38,8 @@ class ValueScoring:
         found |= {"mae": errors.mean(), "rmse": np.sqrt(np.mean(errors**2))}
         if np.isfinite(predicted).all():
             found["r2"] = metrics.q2_f2(observed, predicted)
-        if self.is_skewed:
-            found["relative_error"] = float(np.median(errors / np.abs(observed)))
+            if self.is_skewed:
+                found["relative_error"] = metrics.relative_error(observed, predicted)
         return found
 
     def intervals(self, accepted: pd.DataFrame) -> dict[str, float]:

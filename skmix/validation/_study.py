@@ -10,7 +10,7 @@ from skmix._folds import KEYS, Fold, Splits, run_folds
 from skmix._inspect import ModelFacts, categories_of, describe
 from skmix._utils.quiet import quietly
 from skmix._utils.text import counted, some_of
-from skmix._utils.types import Mask, Progress
+from skmix._utils.types import Array, Mask, Progress
 from skmix._utils.wording import Message, Wording
 from skmix.compounds import UNDEFINED_DESCRIPTOR
 from skmix.domain import ApplicabilityDomain, assess_as_data, fit_and_hold_out, worded
@@ -18,8 +18,11 @@ from skmix.metrics import LEAST_PROBABILITY, observed_probabilities
 from skmix.mixtures import Target, parse_mixtures, rare_classes
 from skmix.validation import _baselines
 from skmix.validation._baselines import Baseline
+from skmix.validation._result import BASE_RATE, MEAN, MEDIAN
 from skmix.validation._rows import Rows, among
 from skmix.validation._scoring import ClassScoring, Scoring, scoring_for
+
+_GUESSES = {MEAN: "training_mean", MEDIAN: "training_median", BASE_RATE: "base_rate"}
 
 
 @dataclass(frozen=True)
@@ -90,21 +93,26 @@ class Study:
                 found.append(_baselines.physics_baseline(physics, self.training, self.held_out))
         return [own._replace(rows=among(own.rows, self.is_scored)) for own in found], notes
 
-    def predictions(self, guesses: pd.DataFrame, wording: Wording) -> pd.DataFrame:
-        """Return the held-out rows by their position in X, beside their fold's plain guess."""
-        keys = ["split", "row"]
-        if isinstance(self.scoring, ClassScoring):
-            rates = observed_probabilities(guesses, self.scoring.classes) if len(guesses) else []
-            name, guess = "base_rate", np.maximum(rates, LEAST_PROBABILITY)
-        else:
-            name, guess = "training_mean", guesses.get("prediction", np.nan)
-        guesses = self.held_out[keys].merge(guesses[keys].assign(guess=guess), how="left")
+    def predictions(self, baselines: list[Baseline], wording: Wording) -> pd.DataFrame:
+        """Return the held-out rows by their position in X, beside their fold's plain guesses."""
+        guesses = {
+            _GUESSES[name]: self._guessed(own) for name, own, _ in baselines if name in _GUESSES
+        }
         rows = worded(self.held_out, wording).drop(columns="reasons", errors="ignore")
         return rows[[*KEYS, *rows.columns.drop(KEYS)]].assign(
             row=self.training.positions[rows["row"].to_numpy(np.intp)],
-            **{name: guesses["guess"].to_numpy()},
+            **guesses,
             reasons=self.held_out["reasons"],
         )
+
+    def _guessed(self, rows: pd.DataFrame) -> Array:
+        """Return a guess for each held-out row: a value, or the probability of its own class."""
+        keys, guess = ["split", "row"], rows.get("prediction", np.nan)
+        if isinstance(self.scoring, ClassScoring) and len(rows):
+            rates = observed_probabilities(rows, self.scoring.classes)
+            guess = np.maximum(rates, LEAST_PROBABILITY)
+        merged = self.held_out[keys].merge(rows[keys].assign(guess=guess), how="left")
+        return merged["guess"].to_numpy()
 
     def assessed(self, data: Rows, wording: Wording) -> pd.DataFrame:
         """Return the final model's word on some rows. A bound has no residual."""

@@ -185,7 +185,7 @@ def validate(
         comparisons=_summaries.comparisons(study, baselines),
         n_folds={name: len(folds) for name, folds in study.splits.folds.items()},
         unsupported={name: why.text(wording) for name, why in study.splits.unsupported.items()},
-        predictions=study.predictions(baselines[0].rows, wording),
+        predictions=study.predictions(baselines, wording),
         by_split=_summaries.reliability_by(study.held_out, study.scoring, "split", SPLITS),
         by_novelty=_summaries.reliability_by(
             study.held_out, study.scoring, "novelty", KIND_IN_WORDS

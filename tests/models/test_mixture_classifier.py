@@ -173,10 +173,13 @@ def test_labels_that_cannot_be_learned_are_refused(y, error, message):
         MixtureClassifier().fit(creams(30)[0], y)
 
 
-def test_a_rare_class_is_named():
-    with pytest.warns(UserWarning, match="'Ok' has 1 row.*spelling"):
-        model = MixtureClassifier().fit(creams(21)[0], ["ok", "split"] * 10 + ["Ok"])
-    assert model.classes_.tolist() == ["Ok", "ok", "split"]
+@pytest.mark.parametrize(
+    ("label", "message"), [("gel", "'gel' has 1 row"), ("Ok ", "'Ok ', 'ok' differ only in spaces")]
+)
+def test_a_rare_or_misspelt_class_is_named(label, message):
+    with pytest.warns(UserWarning, match=message):
+        model = MixtureClassifier().fit(creams(21)[0], ["ok", "split"] * 10 + [label])
+    assert model.classes_.tolist() == [label, "ok", "split"]
 
 
 def test_rows_beyond_the_inducing_ones_count_as_in_the_exact_process(monkeypatch, tmp_path):

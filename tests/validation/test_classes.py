@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import gmean
 from sklearn import metrics
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression
@@ -114,7 +115,9 @@ def test_a_target_that_spans_decades_is_judged_by_relative_errors():
     rows = result.predictions.query("split == 'points_out'")
     scores = result.scores.loc["points_out", "relative_error"]
     assert result.is_skewed and result.loss == "relative_error"
-    assert scores["model"] == pytest.approx((rows.prediction / rows.observed - 1).abs().median())
+    for name, column in [("model", "prediction"), ("training median", "training_median")]:
+        factors = np.maximum(rows[column] / rows.observed, rows.observed / rows[column])
+        assert scores[name] == pytest.approx(gmean(factors) - 1)
     assert scores["training median"] < scores["training mean"]
     assert scores["ridge"] < 0.01  # the logarithm is linear in the fractions
 
