@@ -102,9 +102,11 @@ class Timer:
             )
             _, status, usage = os.wait4(process.pid, 0)
             elapsed = time.perf_counter() - start
-            if status:
-                errors.seek(0)
-                print("skmix", *arguments, errors.read()[-300:], file=sys.stderr)
+            errors.seek(0)
+            said = errors.read()
+            # Status 1 without a traceback says that some rows were outside the domain.
+            if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in said:
+                print("skmix", *arguments, said[-300:], file=sys.stderr)
                 return None
         seconds = usage.ru_utime + usage.ru_stime if self.is_cpu else elapsed
         return Cost(seconds, usage.ru_maxrss / 2**20)
