@@ -46,7 +46,8 @@ class _Limits(FireCommand):
         self._check_inerts(table, own)
         self._lower = lower = self._fitted("lower", table, own)
         upper = self._fitted("upper", table, own)
-        low, high = (model.assess(table, wording=wording) for model in (lower, upper))
+        low, reasons, _, used = lower.findings(table, wording)
+        high = upper.assess(table, wording=wording)
         high.loc[~high["in_domain"], ["prediction", "lower", "upper", "fuel_only"]] = np.nan
         rows = pd.DataFrame(
             {
@@ -59,7 +60,7 @@ class _Limits(FireCommand):
                 "fuel_only_ufl": high["fuel_only"],
                 "limiting_oxygen": low["limiting_oxygen"],
                 "in_domain": low["in_domain"],
-                "reason": self.explain(lower.row_reasons(table)),
+                "reason": self.explain(reasons),
                 "notes": lower.notes(table, wording=wording),
             }
         )
@@ -67,7 +68,7 @@ class _Limits(FireCommand):
             rows.at[row, "notes"] = [f"No upper limit: {high['reason'][row]}.", *rows["notes"][row]]
         if arguments.method == "pan":
             rows = self._by_pans_equation(table, rows)
-        pure = lower.components(table).assign(source=lower.pure_sources(table)["source"])
+        pure = lower.components(table).assign(source=used["source"])
         return Answers(rows, pure.assign(source=[_source(part) for _, part in pure.iterrows()]))
 
     def _fitted(

@@ -368,8 +368,9 @@ def test_it_works_inside_scikit_learn(measured):
 def test_notes_come_one_by_one():
     X = table({TOLUENE: 1, WATER: 1, "*CC*": 1}, {TOLUENE: 1})
     model = FlashPointRegressor().fit(X)
-    assert [len(notes) for notes in model.notes(X)] == [2, 0]
-    assert ["; ".join(notes) for notes in model.notes(X)] == model.assess(X)["notes"].tolist()
+    notes = model.findings(X).notes
+    assert [len(own) for own in notes.per_row()] == [2, 0]
+    assert notes.texts().tolist() == model.assess(X)["notes"].tolist()
 
 
 def test_a_saved_model_keeps_the_handbook_values_of_its_compounds(tmp_path, monkeypatch):

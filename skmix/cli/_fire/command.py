@@ -175,15 +175,18 @@ class FireCommand(ABC):
         """Describe each row's ingredients, as typed or else the largest first."""
         amount, table = self.amounts(table)
         names, shares = self.console.names, table.fractions
-        for start, end in pairwise(shares.indptr):
-            keys = table.compounds[shares.indices[start:end]]
-            percent = dict(
-                zip(keys, (100 * shares.data[start:end]).round(12).tolist(), strict=True)
-            )
+        described = {
+            key: {"name": names.get(key, key), "smiles": key if has_structure(key) else None}
+            | {amount: None, **pure[key]}
+            for key in table.compounds
+        }
+        keys = table.compounds[shares.indices].tolist()
+        percents = (100 * shares.data).round(12).tolist()
+        for start, end in pairwise(shares.indptr.tolist()):
+            percent = dict(zip(keys[start:end], percents[start:end], strict=True))
             yield [
-                {"name": names.get(key, key), "smiles": key if has_structure(key) else None}
-                | {amount: percent[key], **pure[key]}
-                for key in blends.typed or sorted(keys, key=percent.__getitem__, reverse=True)
+                described[key] | {amount: percent[key]}
+                for key in blends.typed or sorted(percent, key=percent.__getitem__, reverse=True)
             ]
 
     def _note_unused(self, given: Sequence[str], blends: Blends, table: MixtureTable) -> None:
@@ -252,7 +255,9 @@ def _has_result(record: Record) -> bool:
 
 def _plain(frame: pd.DataFrame) -> list[Record]:
     """Return each row with Python's own types, and None for what is missing."""
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+    columns = [cells.to_numpy(object, na_value=None).tolist() for _, cells in frame.items()]
+    headers = frame.columns.tolist()
+    return [dict(zip(headers, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _cell(value: str | float | None, pattern: str) -> str:

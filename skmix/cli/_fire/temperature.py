@@ -32,17 +32,16 @@ class TemperatureCommand(FireCommand):
     def answer(self, table: MixtureTable, own: OwnValues) -> Answers:
         wording, sentence = self.console.wording, self.console.sentence
         model = self.regressor(own).fit(*own.training(self.kinds[0], table))
-        rows = model.assess(table, wording=wording).drop(columns="sources")
+        rows, reasons, notes, pure = model.findings(table, wording)
+        rows = rows.drop(columns="sources")
         rows = rows.assign(**{name: _celsius(rows[name]) for name in self.temperatures})
-        rows["reason"] = self.explain(model.row_reasons(table))
+        rows["reason"] = self.explain(reasons)
         rows.insert(3, "unit", CELSIUS.symbol)
         common = [_CAUTION]
         if n_measured := model.n_measurements_:
             common.insert(0, f"Refined by {counted(n_measured, 'measurement')} of your own.")
-        rows["notes"] = [
-            [*map(sentence, notes), *common] for notes in model.notes(table, wording=wording)
-        ]
-        pure = model.pure_sources(table, wording=wording)
+        texts = [[*(sentence(n.text(wording)) for n in own), *common] for own in notes.distinct]
+        rows["notes"] = [texts[k] for k in notes.ids.tolist()]
         return Answers(rows, pure.assign(value=_celsius(pure["value"])))
 
 

@@ -31,7 +31,7 @@ from skmix.mixtures import (
     pure_value_table,
     set_mixture_tags,
 )
-from skmix.models.fire._estimate import Estimate, Interval
+from skmix.models.fire._estimate import Estimate, Findings, Interval
 from skmix.models.fire._pure import with_structures
 from skmix.models.fire._quantity import Quantity
 from skmix.models.fire._residuals import ErrorModel, Refinement
@@ -166,20 +166,8 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             ``reason`` if it is not, the columns that the class describes, ``notes`` on what was
             assumed, and the ``sources`` of the pure values.
         """
-        estimate, mean, std = self._refined(table := self._table(X))
-        reach = ndtri((1 + self.coverage) / 2) * std
-        interval = Interval(*map(self.errors_.inverse, (mean, mean - reach, mean + reach)))
-        reasons = estimate.reasons
-        sources = {key: _SOURCE(key, source=text) for key, text in estimate.sources.items()}
-        columns = {
-            **{name: self._reported(values) for name, values in interval._asdict().items()},
-            "in_domain": ~reasons.is_outside,
-            "reason": reasons.texts(wording),
-            **self._columns(estimate, interval),
-            "notes": estimate.all_notes(table).texts(wording),
-            "sources": table.reasons_of(sources).texts(wording),
-        }
-        return pd.DataFrame(columns, index=X.index if isinstance(X, pd.DataFrame) else None)
+        frame = self._assessment(table := self._table(X), *self._refined(table), wording)
+        return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
 
     def pure_sources(self, X: MixturesLike, *, wording: Wording | None = None) -> pd.DataFrame:
         """List the pure values behind the predictions for `X`.
@@ -196,21 +184,17 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             Indexed by compound: ``value`` in the unit of the predictions, its ``source`` and a
             ``note``. Where a compound needs no value, as water does, ``source`` says why.
         """
-        table = self._table(X)
-        estimate = self._judge(table)
-        sources, remarks = estimate.sources, estimate.remarks
-        columns = {
-            "value": self._reported(estimate.pure.get(table.compounds).values),
-            "source": [sources.get(key, "") for key in table.compounds],
-            "note": [remarks[k].text(wording) if k in remarks else "" for k in table.compounds],
-        }
-        return pd.DataFrame(columns, pd.Index(table.compounds, dtype=object))
+        return self._pure_sources(table := self._table(X), self._judge(table), wording)
 
-    def notes(self, X: MixturesLike, *, wording: Wording | None = None) -> list[list[str]]:
-        """List the ``notes`` of `assess` one by one, for each row of `X`."""
-        table = self._table(X)
-        notes = self._judge(table).all_notes(table)
-        return [[note.text(wording) for note in own] for own in notes.per_row()]
+    def findings(self, X: MixturesLike, wording: Wording | None = None) -> Findings:
+        """Return all that a command shows, from one solution of the physics."""
+        estimate, mean, std = self._refined(table := self._table(X))
+        return Findings(
+            self._assessment(table, estimate, mean, std, wording),
+            estimate.reasons,
+            estimate.all_notes(table),
+            self._pure_sources(table, estimate, wording),
+        )
 
     def row_reasons(self, X: MixturesLike) -> RowReasons:
         """Return what `outside_reasons` says, as data."""
@@ -282,6 +266,39 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             doubts = estimate.doubts + RowReasons.where(is_far, DISPUTED())
             estimate = replace(estimate, doubts=doubts)
         return estimate, mean, std
+
+    def _assessment(
+        self,
+        table: MixtureTable,
+        estimate: Estimate,
+        mean: Array,
+        std: Array,
+        wording: Wording | None,
+    ) -> pd.DataFrame:
+        reach = ndtri((1 + self.coverage) / 2) * std
+        interval = Interval(*map(self.errors_.inverse, (mean, mean - reach, mean + reach)))
+        reasons = estimate.reasons
+        sources = {key: _SOURCE(key, source=text) for key, text in estimate.sources.items()}
+        columns = {
+            **{name: self._reported(values) for name, values in interval._asdict().items()},
+            "in_domain": ~reasons.is_outside,
+            "reason": reasons.texts(wording),
+            **self._columns(estimate, interval),
+            "notes": estimate.all_notes(table).texts(wording),
+            "sources": table.reasons_of(sources).texts(wording),
+        }
+        return pd.DataFrame(columns)
+
+    def _pure_sources(
+        self, table: MixtureTable, estimate: Estimate, wording: Wording | None
+    ) -> pd.DataFrame:
+        sources, remarks = estimate.sources, estimate.remarks
+        columns = {
+            "value": self._reported(estimate.pure.get(table.compounds).values),
+            "source": [sources.get(key, "") for key in table.compounds],
+            "note": [remarks[k].text(wording) if k in remarks else "" for k in table.compounds],
+        }
+        return pd.DataFrame(columns, pd.Index(table.compounds, dtype=object))
 
     def _predict_unrefined(self, X: MixturesLike) -> Array:
         """Use nothing that was learned from y, not even its pure rows."""

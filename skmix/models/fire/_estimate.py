@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import pandas as pd
 from numpy.typing import NDArray
 
 from skmix._utils.reasons import Reason, RowReasons
@@ -59,6 +60,15 @@ class Estimate:
     @property
     def reasons(self) -> RowReasons:
         return self.refusals + self.doubts
+
+
+class Findings(NamedTuple):
+    """The results of `assess`, `row_reasons` and `pure_sources`, and the notes as data."""
+
+    assessment: pd.DataFrame
+    reasons: RowReasons
+    notes: RowReasons
+    pure: pd.DataFrame
 
 
 class Interval(NamedTuple):

@@ -179,9 +179,10 @@ class FlammabilityLimitRegressor(FireRegressor):
         lower, upper = (self._physics.estimate(table, side) for side in SIDES)
         notes = lower.all_notes(table) + table.reasons_of(upper.remarks)
         is_diluted = table.holds(list(lower.roles)) & lower.extras["burns"]
+        texts = [[_sentence(note.text(wording)) for note in own] for own in notes.distinct]
         return [
-            [_sentence(note.text(wording)) for note in own] + [_WHOLE_GAS] * diluted + [*_CAUTIONS]
-            for own, diluted in zip(notes.per_row(), is_diluted.tolist(), strict=True)
+            texts[k] + [_WHOLE_GAS] * diluted + [*_CAUTIONS]
+            for k, diluted in zip(notes.ids.tolist(), is_diluted.tolist(), strict=True)
         ]
 
     @property
