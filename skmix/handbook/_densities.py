@@ -16,7 +16,7 @@ def liquid_densities(
 ) -> dict[str, float]:
     """Return the user's density of each compound, or else the handbook's where it has one."""
     given = densities or {}
-    found = {text: given.get(text) or _liquid_density(text) for text in smiles}
+    found = {text: given.get(text) or liquid_density(text) for text in smiles}
     return {text: density for text, density in found.items() if density}
 
 
@@ -29,7 +29,7 @@ def no_density_message(compounds: Iterable[str]) -> Message:
     )
 
 
-def _liquid_density(smiles: str) -> float | None:
+def liquid_density(smiles: str) -> float | None:
     """Return the density of the liquid near 20 °C in g/mL, or None if no handbook has one.
 
     `thermo.VolumeLiquid` lacks the CRC's organic liquids, and extrapolates to gases and solids.

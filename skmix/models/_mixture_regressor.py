@@ -1,6 +1,7 @@
 """The accurate default model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, Self, overload
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 
 from skmix._folds import take_rows
-from skmix._inspect import ModelFacts, Scale, describe
+from skmix._inspect import LookUps, ModelFacts, Scale, describe
 from skmix._utils.errors import InputError, Refusal
 from skmix._utils.reasons import ReasonCode, ReasonsMixin, RowReasons
 from skmix._utils.types import Array, ByCompound, TargetLike, Texts
@@ -202,7 +203,9 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
                     name,
                     described.with_column_as_pure_values(name),
                 )
-            self.predictor_, summary = gp.fit_predictor(data, described, baseline)
+            self.predictor_, summary = gp.fit_predictor(
+                data, described, baseline, handbook=self.handbook, kind=self.target_.kind
+            )
             self.law_, self.law_exponent_, self.law_rate_ = summary
             if self.baseline_ is not None:
                 self.law_ = (
@@ -291,6 +294,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             law=self.law_,
             given_pure_values=bool(self.pure_value_column_) or self.pure_table_ is not None,
             scale=own and Scale(own.warp.forward, own.to_target, own.warp.slope),
+            look_ups=self._look_ups,
         )
         if self.baseline_ is None:
             return facts
@@ -323,6 +327,15 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     def _starts_from_pure_values(self) -> bool:
         """Pure values that depend on conditions are instead learned from, like any measurement."""
         return self.pure_table_ is not None and not self.pure_table_.condition_names
+
+    @property
+    def _look_ups(self) -> LookUps | None:
+        """A process that corrects a baseline cannot tell which constant is the target itself."""
+        own = self.predictor_.look_ups if self.predictor_ else None
+        unaided = self.unaided_._look_ups if self.unaided_ else None
+        if own and unaided and not own.own_value:
+            return replace(unaided, used=own.used)
+        return own or unaided
 
     @property
     def _all_tables(self) -> list[CompoundTable]:

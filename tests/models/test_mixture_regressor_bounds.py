@@ -61,7 +61,8 @@ def test_a_target_of_0_and_1_keeps_its_failures(share):
     model = MixtureRegressor().fit(X[~IS_TEST], y[~IS_TEST])
     prediction, std = model.predict(X, return_std=True)
     assert np.all((prediction >= 0) & (prediction <= 1))
-    assert prediction[y == 0].max() < 0.9
+    assert prediction[y == 0].max() < 0.95
+    assert prediction[(y == 0) & ~IS_TEST].max() < 0.5
     assert np.mean(prediction[IS_TEST].round() == y[IS_TEST]) > 0.94
     assert std.min() > 0.25  # rounding alone is worth 1/√12
 

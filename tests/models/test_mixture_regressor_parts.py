@@ -17,6 +17,7 @@ from skmix.models import MixtureRegressor
 from skmix.models.gaussian_process import _fitting
 from skmix.models.gaussian_process._algebra import outer
 from skmix.models.gaussian_process._compounds import CompoundSpace
+from skmix.models.gaussian_process._excess import Unifac
 from skmix.models.gaussian_process._kernels import MinMax, standard_kernels
 from skmix.models.gaussian_process._law import DEFAULT_LAW, Latents
 from skmix.models.gaussian_process._learning import _Problem
@@ -34,7 +35,7 @@ def embedded(compounds):
     compounds = np.array(compounds, dtype=object)
     values = np.random.default_rng(0).normal(size=(len(compounds), 3))
     descriptors = Features(("a", "b", "c"), values)
-    space = CompoundSpace.fit(compounds, descriptors, ["a"])
+    space = CompoundSpace.fit(compounds, descriptors, ["a"], handbook=True)
     return space.embed(compounds, descriptors, np.full(len(compounds), np.nan))
 
 
@@ -56,9 +57,8 @@ def problem(request):
     latents = Latents(
         rng.normal(size=table.fractions.nnz), rng.normal(size=len(table.compounds)), -0.8
     )
-    return _Problem(
-        Inputs(table, embedded(table.compounds)), Observations.of(table, y, 0 * y, np.ones(40))
-    ), latents
+    inputs = Inputs(table, embedded(table.compounds), excess=Unifac.fit(table).excess(table))
+    return _Problem(inputs, Observations.of(table, y, 0 * y, np.ones(40))), latents
 
 
 def solved(problem, step=0.0):

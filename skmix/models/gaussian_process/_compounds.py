@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, vstack
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Indices, Mask, Texts
 from skmix.compounds import FINGERPRINT_SIZE, TRAITS, has_molar_mass, has_structure, profiles
+from skmix.models.gaussian_process._constants import constant_features, constant_scaling
 from skmix.models.gaussian_process._scaling import Features, Scaling
 
 _SIZES = ("log_molar_volume", "log_molar_mass")
@@ -30,8 +31,9 @@ class Embedding(Record, frozen=True):
     Attributes
     ----------
     features : Features
-        Standard scores in the groups ``trait``, ``size``, ``property`` and ``descriptor``. The
-        group ``offset`` centres the linear kernels on `counts`.
+        Standard scores in the groups ``trait``, ``size``, ``property``, ``descriptor`` and
+        ``constant``. The group ``doubt`` has the standard error of each constant, and ``offset``
+        centres the linear kernels on `counts`.
     counts : dict of csr_array
         Of elements and fragments; empty rows for an ingredient without a structure.
     pure_values : ndarray
@@ -88,16 +90,23 @@ class CompoundSpace(Record, frozen=True):
     """The centres and scales of the training compounds, by which any other is embedded.
 
     `of_structures` scales what follows from the structure, and `of_descriptors` the columns of
-    the estimator's ``descriptors``.
+    the estimator's ``descriptors``. `of_constants` is None if nothing is looked up.
     """
 
     of_structures: tuple[Scaling, ...]
     of_descriptors: tuple[Scaling, ...]
     of_counts: dict[str, CountScaling]
     repeat_stride: int
+    of_constants: Scaling | None = None
 
     @classmethod
-    def fit(cls, compounds: Texts, descriptors: Features, properties: Sequence[str]) -> Self:
+    def fit(
+        cls,
+        compounds: Texts,
+        descriptors: Features,
+        properties: Sequence[str],
+        handbook: bool = False,
+    ) -> Self:
         """Learn the scaling. `properties` are the few descriptors that get a weight each."""
         chosen = descriptors.select(properties)
         of_descriptors = (
@@ -109,7 +118,13 @@ class CompoundSpace(Record, frozen=True):
         raw = _profile(structures, _REPEAT_STRIDE)
         of_counts = {name: _count_scaling(matrix) for name, matrix in raw.counts.items()}
         of_structures = (_trait_scaling(raw.features), _size_scaling(raw.features))
-        return cls(of_structures, of_descriptors, of_counts, _REPEAT_STRIDE)
+        return cls(
+            of_structures,
+            of_descriptors,
+            of_counts,
+            _REPEAT_STRIDE,
+            constant_scaling(structures) if handbook else None,
+        )
 
     def embed(self, compounds: Texts, descriptors: Features, pure_values: Array) -> Embedding:
         parts = [scaling.scores(descriptors) for scaling in self.of_descriptors]
@@ -117,6 +132,8 @@ class CompoundSpace(Record, frozen=True):
             return Embedding(compounds, Features.join(parts), {}, pure_values)
         raw = _profile(list(compounds), self.repeat_stride)
         parts[:0] = [scaling.scores(raw.features) for scaling in self.of_structures]
+        if self.of_constants is not None:
+            parts.append(constant_features(self.of_constants, compounds))
         is_named = [not has_structure(key) for key in compounds]
         counts = dict(raw.occurrences)
         for name, scaling in self.of_counts.items():

@@ -80,6 +80,11 @@ class Solution(NamedTuple):
         trace = np.vdot(matrix, self.inverse)
         return Derivative(scale * np.array([trace]), scale * direction[:, None])
 
+    def of_columns(self, columns: Array, scales: Array) -> Derivative:
+        """Take one D = scale · column columnᵀ for each column."""
+        traces = np.sum(columns * (self.inverse @ columns), axis=0)
+        return Derivative(scales * traces, scales * columns * (self.alpha.T @ columns))
+
     def times(self, factor: Array) -> Self:
         """Return the solution as seen by a matrix that enters K multiplied by `factor`, entrywise.
 

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from skmix._utils.types import Array
 from skmix.models.gaussian_process._algebra import (
+    Product,
     for_products,
     matern,
     matern_distances,
@@ -16,6 +17,7 @@ from skmix.models.gaussian_process._algebra import (
     shaped_like,
 )
 from skmix.models.gaussian_process._compounds import LOG_VOLUME
+from skmix.models.gaussian_process._excess import EXCESS_NAMES
 from skmix.models.gaussian_process._hyperparameters import Gradient, Prior, Priors, Solution
 from skmix.models.gaussian_process._kernels import Kernel
 from skmix.models.gaussian_process._pairs import (
@@ -34,6 +36,7 @@ _KERNELS = {
 }
 # Prior medians of the variance that each kernel gives a typical equal binary blend.
 _VARIANCES = {"pair": 0.03, "skew": 0.01}
+_EXCESS_VARIANCES = {"pair": 0.1, "skew": 0.03}
 _SPREAD = 2.5
 _LEAST_MEAN_PAIR_VARIANCE = 1e-3 / 16  # for compounds that a kernel cannot tell apart
 _REMAINDER_PRIOR = Prior(0.003, 2.0)
@@ -67,6 +70,9 @@ class Interactions(Term, frozen=True, tag="interactions"):
         The term acts on amounts ∝ fraction · exp(Σ power · feature).
     drifts : bool
         Whether it changes with the conditions.
+    excess : tuple of str
+        Those of "pair" and "skew" that gain a linear kernel on the rows' `excess`, with the
+        variances ``excess.pair`` or ``excess.skew``.
     """
 
     pair: dict[str, Kernel]
@@ -75,6 +81,7 @@ class Interactions(Term, frozen=True, tag="interactions"):
     position_scale: float
     amount_powers: dict[str, float]
     drifts: bool
+    excess: tuple[str, ...] = ()
 
     @classmethod
     def default(cls, data: TrainingData) -> tuple[Self, Priors]:
@@ -92,7 +99,14 @@ class Interactions(Term, frozen=True, tag="interactions"):
         scale = float(_POSITION_SCALE / np.sqrt(max(len(features), 1)))
         has_volumes = data.table.basis == "mole" and "volume" in data.kernels
         powers = {LOG_VOLUME: _VOLUME_POWER} if has_volumes else {}
-        return cls(kernels["pair"], kernels["skew"], features, scale, powers, drifts), priors
+        excess = tuple(_EXCESS_VARIANCES) if data.has_excess else ()
+        for part in excess:
+            priors[f"excess.{part}"] = Prior(
+                np.full(len(EXCESS_NAMES), _EXCESS_VARIANCES[part]), _SPREAD, PAIR_FAMILY
+            )
+        return cls(
+            kernels["pair"], kernels["skew"], features, scale, powers, drifts, excess
+        ), priors
 
     def matrix(self, block: Block) -> Array:
         steady = self._parts(block).steady
@@ -105,6 +119,8 @@ class Interactions(Term, frozen=True, tag="interactions"):
             for kernel in self._distinct_kernels
         }
         result = sum(self._sums(block, matrices), block.theta["position.remainder"])
+        for part in self.excess:
+            result += self._of_excess(block, part, rowwise)
         if self.drifts:
             result *= 1 + block.theta["interactions.drift"] * block.condition_diagonal
         return result
@@ -127,6 +143,9 @@ class Interactions(Term, frozen=True, tag="interactions"):
             for name, kernel in kernels.items():
                 key = f"{part}.{name}"
                 gradient[key] = seen.derivative(matrices[kernel], theta[key])
+            if part in self.excess:
+                key = f"excess.{part}"
+                gradient[key] = seen.of_columns(block.a.rows.excess, theta[key])
         # The Matérn kernel's derivative by its log length is r² / (1 + r) times the kernel.
         stretch = np.square(parts.scaled_distances)
         stretch /= 1 + parts.scaled_distances
@@ -163,10 +182,16 @@ class Interactions(Term, frozen=True, tag="interactions"):
             scaled = block.keep("fit", "distances", distances) / block.theta["position.length"]
             nearness = matern(scaled)
             skew += block.theta["position.remainder"]
+            for part, matrix in (("pair", steady), ("skew", skew)):
+                if part in self.excess:
+                    matrix += self._of_excess(block, part, outer)
             steady += skew * nearness
             return _Parts(steady, skew, nearness, scaled)
 
         return block.keep("step", "interactions", compute)
+
+    def _of_excess(self, block: Block, part: str, product: Product) -> Array:
+        return product(block.a.rows.excess * block.theta[f"excess.{part}"], block.b.rows.excess)
 
     def _sums(self, block: Block, matrices: dict[Kernel, Array]) -> list[Array]:
         """Return K_pair and K_skew."""

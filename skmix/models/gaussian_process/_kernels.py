@@ -100,6 +100,9 @@ def standard_kernels(compounds: Embedding) -> dict[str, Kernel]:
     of_named = compounds.features.columns(descriptors)[~compounds.has_structure]
     if tabulated := tuple(np.array(descriptors, object)[np.isfinite(of_named).any(axis=0)]):
         kernels["tabulated"] = Matern(tabulated, _TRAIT_LENGTH)
+    if constants := compounds.names_in("constant"):
+        kernels["constants"] = Matern(constants, _TRAIT_LENGTH)
+        kernels["linear_constants"] = Linear(constants)
     return kernels | {
         "bonding": Matern(tuple(f"trait:{name}" for name in _BONDING_TRAITS), _TRAIT_LENGTH),
         "volume": Linear((LOG_VOLUME,)),

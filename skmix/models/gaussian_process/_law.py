@@ -42,6 +42,8 @@ class Rows(Record, frozen=True):
         Per stored fraction, how much more the component counts than its weighted fraction says.
     solutes : dict
         For each solute column, every row's compound, or -1.
+    excess : ndarray or None
+        The `EXCESS_NAMES` of each row.
     """
 
     fractions: csr_array
@@ -51,6 +53,7 @@ class Rows(Record, frozen=True):
     by_curvature: Array
     dominance: Array
     solutes: dict[str, Indices] = field(default_factory=dict)
+    excess: Array | None = None
 
     def __len__(self) -> int:
         return self.fractions.shape[0]
@@ -72,6 +75,7 @@ class Rows(Record, frozen=True):
             self.by_curvature[rows],
             self.dominance[entries],
             solutes,
+            None if self.excess is None else self.excess[rows],
         )
 
     def compounds_in(self, rows: Indices) -> Indices:

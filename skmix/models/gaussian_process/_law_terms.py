@@ -6,8 +6,10 @@ Each is a process over compounds, carried to the rows by the law's Jacobian J, a
 from typing import ClassVar, Self
 
 import numpy as np
+from msgspec import field
 
 from skmix._utils.types import Array
+from skmix.handbook.constants import CONSTANTS
 from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._algebra import (
     Matrix,
@@ -19,6 +21,7 @@ from skmix.models.gaussian_process._algebra import (
     sandwich,
     shaped_like,
 )
+from skmix.models.gaussian_process._compounds import Embedding
 from skmix.models.gaussian_process._hyperparameters import (
     Derivative,
     Gradient,
@@ -26,7 +29,7 @@ from skmix.models.gaussian_process._hyperparameters import (
     Priors,
     Solution,
 )
-from skmix.models.gaussian_process._kernels import Kernel
+from skmix.models.gaussian_process._kernels import Identity, Kernel
 from skmix.models.gaussian_process._law import Latents, LinearisationPoint
 from skmix.models.gaussian_process._term import Blends, Block, Context, Term, TrainingData
 
@@ -45,17 +48,25 @@ _VALUE_VARIANCES = {
     "group_densities": 0.01,
     "structureless": 0.7,
     "tabulated": 0.1,
+    "constants": 0.04,
 }
 _VALUE_SPREAD = 1.0
 _MEAN_VALUE_VARIANCE = 1.0
 # A property that the user chose to give is more likely to matter than any one built-in trait.
-_SLOPE_VARIANCES = {"trait": 0.01, "property": 0.3}
+_SLOPE_VARIANCES = {"trait": 0.01, "property": 0.3, "constant": 0.02}
+_EXPLAINED_BY_CONSTANTS = 0.85  # if all of them are listed for every compound
 _SLOPE_SPREAD = 1.8
 _SOLVENT_KERNELS = ("identity", "traits", "bonding", "linear", "groups")
 _SOLVENT_PRIOR = Prior(0.05, 2.0)
 _WEIGHT_VARIANCES = {"volume": 0.1, "mass": 0.1, "traits": 0.001, "identity": 0.001}
 _WEIGHT_SPREAD = 2.5
-_DRIFT_VARIANCES = {"constant": 0.1, "linear": 0.003, "traits": 0.003, "identity": 0.003}
+_DRIFT_VARIANCES = {
+    "constant": 0.1,
+    "linear": 0.003,
+    "traits": 0.003,
+    "identity": 0.003,
+    "linear_constants": 0.003,
+}
 _DRIFT_SPREAD = 3.0
 _CURVATURE_VARIANCE = 1.0
 
@@ -129,12 +140,17 @@ class _CompoundTerm(Term, frozen=True):
 
 
 class Value(_CompoundTerm, frozen=True, tag="value"):
-    """Each compound's own value: a common mean, the kernels, and a slope on each of `features`."""
+    """Each compound's own value: a common mean, the kernels, and a slope on each of `features`.
+
+    For a feature that may be an estimate, `doubts` names the feature that holds its standard error.
+    That error, times the slope, is shared with no other compound.
+    """
 
     part = "value"
 
     features: tuple[str, ...]
     mean_variance: float
+    doubts: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def default(cls, data: TrainingData) -> tuple[Self, Priors]:
@@ -142,25 +158,40 @@ class Value(_CompoundTerm, frozen=True, tag="value"):
             data.available(_VALUE_VARIANCES),
             data.compounds.names_in(*_SLOPE_VARIANCES),
         )
+        compounds = data.compounds
+        doubts = dict(zip(compounds.names_in("constant"), compounds.names_in("doubt"), strict=True))
+        is_listed = compounds.features.columns(list(doubts.values())) == 0
+        listed = dict(zip(doubts, is_listed.mean(axis=0), strict=True))
+        # What is measured counts for more than what is estimated, and leaves less to structure.
+        known = sum(listed.values()) / len(CONSTANTS)
+        left = min((1 - _EXPLAINED_BY_CONSTANTS * known) / data.unexplained, 1)
+        shares = {"constants": known, "structureless": 1.0}
         priors = {
             f"value.{name}": Prior(
-                data.unexplained * _VALUE_VARIANCES[name], _VALUE_SPREAD, VALUE_FAMILY
+                data.unexplained * shares.get(name, left) * _VALUE_VARIANCES[name],
+                _VALUE_SPREAD,
+                VALUE_FAMILY,
             )
             for name in kernels
         }
-        if data.compounds.has_structure.all():  # these data say nothing of such an ingredient
+        if compounds.has_structure.all():  # these data say nothing of such an ingredient
             priors["value.structureless"] = Prior(_VALUE_VARIANCES["structureless"], _VALUE_SPREAD)
-        slopes = np.array([_SLOPE_VARIANCES[name.partition(":")[0]] for name in features])
+        shares = dict.fromkeys(compounds.names_in("trait"), left) | listed
+        slopes = np.array(
+            [shares.get(name, 1) * _SLOPE_VARIANCES[name.partition(":")[0]] for name in features]
+        )
         priors["value.slopes"] = Prior(data.unexplained * slopes, _SLOPE_SPREAD, VALUE_FAMILY)
-        return cls(kernels, features, _MEAN_VALUE_VARIANCE), priors
+        return cls(kernels, features, _MEAN_VALUE_VARIANCE, doubts), priors
 
     def gradient(self, block: Block, solution: Solution) -> Gradient:
         jacobian, variances = self._jacobian(block.a), block.theta["value.slopes"]
         features = block.a.compounds.filled(self.features)
         inverse = self._inverse_by_compound(block, solution)
+        alpha, doubts = solution.alpha @ jacobian, self._squared_doubts(block.a.compounds)
         slopes = Derivative(
-            variances * np.sum(features * (inverse @ features), axis=0),
-            jacobian @ (features * (solution.alpha @ jacobian @ features) * variances),
+            variances
+            * (np.sum(features * (inverse @ features), axis=0) + inverse.diagonal() @ doubts),
+            jacobian @ ((features * (alpha @ features) + alpha[:, None] * doubts) * variances),
         )
         return super().gradient(block, solution) | {"value.slopes": slopes}
 
@@ -173,7 +204,16 @@ class Value(_CompoundTerm, frozen=True, tag="value"):
     def _summed(self, context: Context) -> Array:
         a, b = (side.filled(self.features) for side in (context.kernels.a, context.kernels.b))
         slopes = (a * context.theta["value.slopes"]) @ b.T
+        if self.doubts:
+            own = self._squared_doubts(context.kernels.a) @ context.theta["value.slopes"]
+            slopes += own[:, None] * context.kernels[Identity()]
         return self.mean_variance + super()._summed(context) + slopes
+
+    def _squared_doubts(self, compounds: Embedding) -> Array:
+        result = np.zeros((len(compounds), len(self.features)))
+        columns = [self.features.index(name) for name in self.doubts]
+        result[:, columns] = compounds.filled(list(self.doubts.values())) ** 2
+        return result
 
 
 class SolventValue(_CompoundTerm, frozen=True, tag="solvent_value"):

@@ -65,6 +65,8 @@ class _Start(NamedTuple):
 # The likelihood has one peak where interactions explain the target, as for an excess property,
 # and one where pure values and a law do.
 _STARTS = (_Start({VALUE_FAMILY: -8, PAIR_FAMILY: 3}, 1), _Start({PAIR_FAMILY: -2}, 3))
+# Given pure values add a third, where they are far off and the values are learned after all.
+_START_OF_DISTRUST = _Start({VALUE_FAMILY: 8, PAIR_FAMILY: -2}, 3)
 
 
 class Learned(NamedTuple):
@@ -138,7 +140,9 @@ class _Problem:
         self.levels = Levels.of(inputs.table.conditions)
         self.caches: dict[Lifetime, Cache] = {"law": Cache(), "fit": Cache()}
         kernels, unexplained = standard_kernels(compounds), self._unexplained()
-        data = TrainingData(inputs.table, compounds, kernels, self.kernels, unexplained)
+        data = TrainingData(
+            inputs.table, compounds, kernels, self.kernels, unexplained, inputs.excess is not None
+        )
         self.covariance, priors = Covariance.default(data)
         self.prior = JointPrior(
             priors | {"bend": Prior(np.exp(self.first_warp.bend), _BEND_SPREAD)}
@@ -178,7 +182,8 @@ class _Problem:
         warp, prior = self.first_warp, self.prior
         first = Latents(self.inputs.prior_values(warp), np.zeros(len(self.inputs.compounds)), 0.0)
         results, factors = [], 1 / self.observed.weights
-        for shifts, n_steps in _STARTS:
+        is_given = np.isfinite(self.inputs.compounds.pure_values).all()
+        for shifts, n_steps in (*_STARTS, _START_OF_DISTRUST) if is_given else _STARTS:
             vector, latents, steps = prior.mean.copy(), first, GaussNewtonSteps()
             vector[prior.slices["noise"]] = np.log(_FIRST_NOISE)
             for family, shift in shifts.items():

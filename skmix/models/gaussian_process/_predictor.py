@@ -6,6 +6,7 @@ from typing import Self, TypeAlias
 import msgspec
 import numpy as np
 
+from skmix._inspect import LookUps
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Mask, Texts
 from skmix._utils.units import condition_quantity
@@ -13,7 +14,9 @@ from skmix.mixtures import MixtureTable, TableSchema
 from skmix.models.gaussian_process._algebra import row_range
 from skmix.models.gaussian_process._compounds import CompoundSpace, Embedding
 from skmix.models.gaussian_process._descriptors import Described
+from skmix.models.gaussian_process._excess import Unifac
 from skmix.models.gaussian_process._fitting import fit_posterior
+from skmix.models.gaussian_process._look_ups import find_look_ups
 from skmix.models.gaussian_process._observations import Observations, expected_grades
 from skmix.models.gaussian_process._posterior import Posterior
 from skmix.models.gaussian_process._process import Inputs
@@ -72,6 +75,8 @@ class Predictor(Record, frozen=True):
     posterior: Posterior
     limits: Limits
     grades: tuple[float, ...] = ()
+    unifac: Unifac | None = None
+    look_ups: LookUps | None = None
 
     @property
     def warp(self) -> Warp:
@@ -105,8 +110,9 @@ class Predictor(Record, frozen=True):
             stds = np.nan_to_num(new.pure_value_stds * warp.slope(new.pure_values))
             doubts = np.concatenate([doubts, stds**2])
         held = table.positions_in(compounds.compounds)
+        excess = self.unifac and self.unifac.excess(table)
         inputs = Inputs(
-            _scaled(table, self.conditions, self.levels), compounds.take(held), baseline
+            _scaled(table, self.conditions, self.levels), compounds.take(held), baseline, excess
         )
         with one_thread():
             mean, variance = self.posterior.predict(
@@ -130,20 +136,31 @@ class Predictor(Record, frozen=True):
 
 
 def fit_predictor(
-    measured: Measured, described: Described, baseline: Array | None
+    measured: Measured, described: Described, baseline: Array | None, *, handbook: bool, kind: str
 ) -> tuple[Predictor, LawSummary]:
     """Fit a target that is not constant."""
     table = measured.table
-    space = CompoundSpace.fit(table.compounds, described.descriptors, described.properties)
+    space = CompoundSpace.fit(
+        table.compounds, described.descriptors, described.properties, handbook
+    )
+    unifac = Unifac.fit(table) if handbook else None
     levels = TableSchema.of(table).levels
     conditions = _condition_scaling(table, levels)
-    inputs = Inputs(_scaled(table, conditions, levels), _embedded(space, described), baseline)
+    inputs = Inputs(
+        _scaled(table, conditions, levels),
+        _embedded(space, described),
+        baseline,
+        unifac and unifac.excess(table),
+    )
     observed = Observations.of(*measured)
     with one_thread():
         posterior = fit_posterior(inputs, observed)
         summary = summarise_law(posterior.process, inputs, observed)
+        look_ups = find_look_ups(posterior, inputs, kind) if handbook else None
     limits = Limits.default(posterior.process.warp, observed)
-    return Predictor(space, levels, conditions, posterior, limits, observed.grades), summary
+    return Predictor(
+        space, levels, conditions, posterior, limits, observed.grades, unifac, look_ups
+    ), summary
 
 
 def _embedded(space: CompoundSpace, described: Described) -> Embedding:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Indices
@@ -12,6 +13,7 @@ from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._algebra import row_sums
 from skmix.models.gaussian_process._compounds import Embedding
 from skmix.models.gaussian_process._covariance import Covariance
+from skmix.models.gaussian_process._excess import Excess
 from skmix.models.gaussian_process._law import Latents, Law, LinearisationPoint, Rows
 from skmix.models.gaussian_process._term import Blends, Block, Context
 from skmix.models.gaussian_process._warp import Warp
@@ -33,11 +35,14 @@ class Inputs:
         One row for each compound of `table`.
     baseline : ndarray or None
         Each row's starting point, in the target's unit. It takes the place of the pure values.
+    excess : Excess or None
+        What UNIFAC says of each row.
     """
 
     table: MixtureTable
     compounds: Embedding
     baseline: Array | None = None
+    excess: Excess | None = None
 
     def __len__(self) -> int:
         return len(self.table)
@@ -45,7 +50,9 @@ class Inputs:
     def take(self, rows: Indices) -> Self:
         table = self.table.take(rows)
         held = self.compounds.take(table.positions_in(self.table.compounds))
-        return type(self)(table, held, None if self.baseline is None else self.baseline[rows])
+        baseline = None if self.baseline is None else self.baseline[rows]
+        excess = self.excess and self.excess.take(self.table.fractions, rows)
+        return type(self)(table, held, baseline, excess)
 
     def prior_values(self, warp: Warp) -> Array:
         """Return the prior mean of the value behind each stored fraction."""
@@ -64,6 +71,8 @@ class Inputs:
         tangent = rows.by_value * (latents.values - self.prior_values(warp))
         tangent += rows.by_log_weight * latents.log_weights[fractions.indices]
         means = result - row_sums(fractions, tangent) - rows.by_curvature * latents.curvature
+        if self.excess is not None:
+            rows = replace(rows, excess=self.excess.numbers(fractions, rows.by_value))
         return means + self.prior_offsets(warp), Blends(rows, self.compounds)
 
 

@@ -94,4 +94,4 @@ def _all_rows(process: Process, inputs: Inputs, n_columns: int) -> Rows:
         values[entries_of(table.fractions, piece.positions)] = piece.latents.values
         log_weights[piece.inputs.table.positions_in(table.compounds)] = piece.latents.log_weights
     latents = Latents(values, log_weights, piece.latents.curvature)
-    return process.law.linearise(table, latents)[1]
+    return inputs.linearise(process.law, process.warp, latents)[1].rows

@@ -118,6 +118,7 @@ class TrainingData(NamedTuple):
     kernels: dict[str, Kernel]
     matrices: KernelMatrices
     unexplained: float
+    has_excess: bool = False
 
     def available(self, names: Mapping[str, Any] | tuple[str, ...]) -> dict[str, Kernel]:
         return {name: self.kernels[name] for name in names if name in self.kernels}

@@ -1,0 +1,137 @@
+"""What the default model takes from the handbook and from UNIFAC."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from chemicals import Tm
+from numpy.testing import assert_allclose
+from scipy.constants import R
+from thermo.unifac import DOUF2IP, DOUFSG, UNIFAC
+
+from skmix import FlashPointRegressor, MixtureRegressor, load_model, save_model
+from skmix._inspect import describe
+from skmix.compounds import clear_cache
+from skmix.datasets import load_flash_point
+from skmix.handbook import cas_number, constants, unifac
+from skmix.mixtures import parse_mixtures
+from skmix.models.gaussian_process._excess import Unifac
+from tests.support import SOLVENTS, blends
+
+# Melting points depend on symmetry, which no descriptor of the model sees.
+SOLIDS = [*SOLVENTS, "c1ccccc1", "C1CCCCC1", "CC1CCCCC1", "Cc1ccccc1C"]
+PARA_XYLENE = "Cc1ccc(C)cc1"
+
+
+def mean_melting_point(X):
+    points = X.filter(like="smiles_").map(lambda smiles: Tm(cas_number(smiles)))
+    return (points.to_numpy() * X.filter(like="x_").to_numpy()).sum(axis=1)
+
+
+def thermo_s_liquid(first, second, x):
+    groups = [unifac.subgroups(first), unifac.subgroups(second)]
+    return UNIFAC.from_subgroups(298.15, [x, 1 - x], groups, DOUFSG, DOUF2IP, version=1)
+
+
+def excess_of(X):
+    table = parse_mixtures(X)
+    return Unifac.fit(table).excess(table).of_rows
+
+
+@pytest.fixture(scope="module")
+def melting():
+    X = blends(SOLIDS, [0.3])
+    return X, MixtureRegressor().fit(X, mean_melting_point(X) - 273.15)
+
+
+def test_a_listed_constant_carries_over_to_a_new_compound(melting):
+    X, model = melting
+    new = pd.DataFrame({"smiles_1": PARA_XYLENE, "smiles_2": SOLVENTS, "x_1": 0.8, "x_2": 0.2})
+    unaided = MixtureRegressor(handbook=False).fit(X, mean_melting_point(X) - 273.15)
+    errors = [own.predict(new) + 273.15 - mean_melting_point(new) for own in (model, unaided)]
+    assert np.abs(errors[0]).max() < 5
+    assert np.abs(errors[1]).min() > 15
+
+
+def test_the_facts_name_the_constant_that_is_the_target_in_another_unit(melting):
+    look_ups = describe(melting[1]).look_ups
+    assert look_ups.used[0] == look_ups.own_value == "melting point"
+    assert len(look_ups.with_own_value) == len(SOLIDS)
+
+
+def test_the_target_s_own_constant_is_named_behind_a_baseline_too():
+    X, y = load_flash_point(return_X_y=True)
+    model = MixtureRegressor(baseline=FlashPointRegressor()).fit(X[::3], y[::3])
+    assert describe(model).look_ups.own_value == "flash point"
+
+
+def test_an_excess_enthalpy_of_new_compounds_is_learned_from_unifac():
+    def measure(X):
+        return [thermo_s_liquid(*row[:3]).HE() for row in X.to_numpy()]
+
+    X, new = blends(SOLVENTS, [0.4]), blends(["ClC(Cl)Cl", "CCOCC", "CC#N", "CCO"], [0.5])
+    model = MixtureRegressor().fit(X, measure(X))
+    assert np.abs(model.predict(new) - measure(new)).mean() < 0.25 * np.abs(measure(new)).mean()
+    assert describe(model).look_ups.used[0] == "UNIFAC excess enthalpy"
+    assert describe(model).look_ups.own_value == ""
+
+
+def test_the_excess_numbers_are_thermo_s_where_they_are_small():
+    liquid = thermo_s_liquid("CC(C)=O", "Cc1ccccc1", 0.4)
+    expected = 2 * np.array([liquid.GE(), liquid.HE()]) / (R * 298.15)
+    assert_allclose(excess_of(blends(["CC(C)=O", "Cc1ccccc1"], [0.4]))[0, :2], expected, rtol=0.02)
+
+
+def test_an_ingredient_without_groups_dilutes_the_others():
+    X = blends(["CCO", "CCCCCC"], [0.5])
+    diluted = X.assign(x_1=0.25, x_2=0.25, smiles_3="[Na+].[Cl-]", x_3=0.5)
+    assert_allclose(excess_of(diluted)[:, :2], excess_of(X)[:, :2] / 4)
+
+
+def test_mass_fractions_have_the_excess_of_the_same_blend():
+    X = blends(["CCO", "O"], [0.5])
+    by_mass = parse_mixtures(X).in_basis("mass").to_frame()
+    assert_allclose(excess_of(by_mass), excess_of(X))
+
+
+@pytest.fixture
+def close_the_handbook(monkeypatch):
+    def close():
+        clear_cache()
+        monkeypatch.delattr(constants, "_listed")
+        monkeypatch.delattr(unifac, "subgroups")
+
+    return close
+
+
+def test_nothing_is_looked_up_without_the_handbook(close_the_handbook):
+    close_the_handbook()
+    X = blends()
+    model = MixtureRegressor(handbook=False, pure_values={"CO": 176.0}).fit(
+        X, mean_melting_point(X)
+    )
+    assert np.isfinite(model.predict(blends(SOLVENTS))).all()
+    assert describe(model).look_ups is None
+
+
+def test_a_saved_model_looks_nothing_up_for_its_own_compounds(
+    melting, close_the_handbook, tmp_path
+):
+    model, new = melting[1], blends(SOLIDS, [0.6])
+    expected = model.predict(new, return_std=True)
+    save_model(model, tmp_path / "model.skmix")
+    loaded = load_model(tmp_path / "model.skmix")
+    close_the_handbook()
+    assert_allclose(loaded.predict(new, return_std=True), expected)
+    assert describe(loaded).look_ups == describe(model).look_ups
+
+
+def test_trade_names_and_repeat_units_blend_with_listed_compounds():
+    values = {"CCO": 1.0, "O": 2.0, "CC(C)=O": 4.0, "*CCO*": 3.0, "resin": 7.0}
+    slots = blends(list(values), [0.2, 0.5, 0.8])
+    y = sum(slots[f"smiles_{k}"].map(values) * slots[f"x_{k}"] for k in (1, 2))
+    X = slots.rename(columns={"x_1": "w_1", "x_2": "w_2"})
+    is_named = X["smiles_2"] == "resin"
+    X["name_2"], X["smiles_2"] = X["smiles_2"].where(is_named), X["smiles_2"].mask(is_named)
+    is_test = X["w_1"] == 0.5
+    model = MixtureRegressor().fit(X[~is_test], y[~is_test])
+    assert_allclose(model.predict(X[is_test]), y[is_test], atol=0.1)
