@@ -45,6 +45,7 @@ def test_a_result_shows_its_figures_rounded_and_the_users_words_as_text():
 
     assert repr(Result()).split() == ["<b>y</b>", "n", "mae", "<i>", "1200", "0.123"]
     html = Result()._repr_html_()
+    assert "mathjax_ignore" in html
     assert "&lt;b&gt;y" in html
     assert "<th>&lt;i&gt;</th>" in html
     assert "<td>0.123</td>" in html

@@ -7,6 +7,9 @@ import pandas as pd
 
 from skmix._utils.numbers import number
 
+# Or a notebook would read the text between two dollar signs as a formula.
+_NO_MATH = "tex2jax_ignore mathjax_ignore"
+
 
 class ShownAsTable:
     """Gives a result a short repr and an HTML form. A dataclass needs ``repr=False``."""
@@ -22,7 +25,7 @@ class ShownAsTable:
     def _repr_html_(self) -> str:
         title, table = self._headline()
         figures = table.map(_cell).to_html(border=0) if len(table) else ""
-        return f"<div><p><b>{escape(title)}</b></p>{figures}</div>"
+        return f'<div class="{_NO_MATH}"><p><b>{escape(title)}</b></p>{figures}</div>'
 
 
 def _cell(value: object) -> str:

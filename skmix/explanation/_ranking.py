@@ -34,7 +34,8 @@ def rank_ingredients(
 
     In up to 20 blends that hold it, each of the 40 most frequent ingredients is taken from its
     lowest to its highest usual fraction, while the rest keep their ratios. These are the 5th
-    percentile over all rows, often zero, and the 95th over the blends that hold it.
+    percentile over all rows, often zero, and the 95th over the rows that hold it. Where nearly all
+    rows have one number of components, a blend with fewer is unknown, so zeros do not count.
 
     Parameters
     ----------
@@ -180,8 +181,13 @@ def _prepare(
     rows = rows[: np.searchsorted(n_pairs, _MOST_PAIRS_IN_ROWS) + 1]
     held = variants.fractions[rows].tocoo()
     entries = pd.DataFrame({"row": rows[held.row], "compound": held.col, "x": held.data})
+    sizes = entries["row"].value_counts().to_numpy()
+    may_lack = _lowest(sizes, len(sizes)) < _highest(sizes)
     ranges = {
-        compound: (_lowest(own.to_numpy(), len(rows)), _highest(own.to_numpy()))
+        compound: (
+            _lowest(own.to_numpy(), len(rows) if may_lack else len(own)),
+            _highest(own.to_numpy()),
+        )
         for compound, own in entries.groupby("compound")["x"]
         if variants.compounds[compound] not in variants.baseless
     }

@@ -16,7 +16,7 @@ from skmix.validation import ValidationResult, YRandomization
 _LOWEST_SHOWN = -2.0
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class YRandomizationDisplay(Display):
     """A histogram of R² on shuffled data, with a line at the real model's.
 
@@ -24,6 +24,8 @@ class YRandomizationDisplay(Display):
     ----------
     randomization : YRandomization
         What `y_randomization` returns.
+    measure : str, default="R²"
+        The name of the score, which is D² for a classifier.
 
     Examples
     --------
@@ -34,14 +36,29 @@ class YRandomizationDisplay(Display):
     """
 
     randomization: YRandomization
+    measure: str = "R²"
 
     @classmethod
     def from_result(
         cls, result: ValidationResult | YRandomization, *, ax: Axes | None = None
     ) -> Self:
-        """Plot what `validate` or `y_randomization` returned."""
+        """Plot the shuffled runs of a study.
+
+        Parameters
+        ----------
+        result : ValidationResult or YRandomization
+            What `validate` or `y_randomization` returns.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         if isinstance(result, ValidationResult):
-            return cls(required(result.y_randomization, "Y-randomisation")).plot(ax)
+            runs = required(result.y_randomization, "Y-randomisation")
+            return cls(runs, "R²" if result.classes is None else "D²").plot(ax)
         return cls(result).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
@@ -55,5 +72,7 @@ class YRandomizationDisplay(Display):
         ax.hist(scores, edges.tolist(), color=BLUE, ec="white", lw=0.5, label=label)
         ax.axvline(runs.score, color=VERMILION, label=f"real data: {runs.score:.3f}")
         _display.count_on_y(ax)
-        label_axes(ax, "R² out of fold" if runs.cross_validated else "R² of the fit", "Runs")
+        label_axes(
+            ax, f"{self.measure} {'out of fold' if runs.cross_validated else 'of the fit'}", "Runs"
+        )
         add_legend(ax)

@@ -21,7 +21,7 @@ _CLASSES = "classes: its target is a number"
 _LARGEST_MARKER, _SMALLEST_MARKER = 70, 8  # square points
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class RocDisplay(Display):
     """The ROC curve of each class against all the others.
 
@@ -83,7 +83,7 @@ class RocDisplay(Display):
         add_legend(ax)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ReliabilityDisplay(Display):
     """How often a class was observed, against the probability that was predicted for it.
 

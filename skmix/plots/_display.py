@@ -160,6 +160,11 @@ def rows_of(result: ValidationResult, split: str) -> pd.DataFrame:
     return result.without_bounds(parts[split])
 
 
+def require_numbers(result: ValidationResult) -> None:
+    if result.classes is not None:
+        raise InputError("The target is a class. Use RocDisplay or ReliabilityDisplay.")
+
+
 def required(part: _Part | None, what: str) -> _Part:
     if part is None:
         raise InputError(f"This result has no {what}.")

@@ -1,5 +1,6 @@
 """What adding each ingredient does to a prediction."""
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -12,14 +13,14 @@ from skmix._utils.errors import InputError
 from skmix.explanation import explain
 from skmix.mixtures import MixturesLike
 from skmix.plots._display import Display, add_legend, label_axes, name_rows, scatter, with_unit
-from skmix.plots.style import DOTS, GREY, GUIDE, INK, TRIANGLES, padded
+from skmix.plots.style import CROSSES, DOTS, GREY, GUIDE, INK, TRIANGLES, visible_range
 
 _PERCENT = 0.01
 _BAND = 0.6  # of a row's height, over which its points are spread
 _GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread evenly, with no random numbers
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class EffectDisplay(Display):
     """The change that 1 % of each ingredient makes, with a point for each blend.
 
@@ -62,6 +63,7 @@ class EffectDisplay(Display):
         X: MixturesLike,
         *,
         output: str | None = None,
+        names: Mapping[str, str] | None = None,
         ax: Axes | None = None,
         **options: Any,
     ) -> Self:
@@ -75,6 +77,8 @@ class EffectDisplay(Display):
             The blends.
         output : str, default=None
             Which of several targets or probabilities to plot, as `explain` names it.
+        names : dict, default=None
+            What to call the ingredients, by their names or SMILES in `X`.
         ax : Axes, default=None
             Where to draw.
         **options
@@ -89,6 +93,7 @@ class EffectDisplay(Display):
         name = output or effects.columns.name or cls.target
         if effects.columns.nlevels > 1 and output in effects.columns.unique(0):
             effects, reasons = effects[output], reasons[output]
+        effects = effects.rename(columns=dict(names or {}))
         return cls(effects, reasons, **{"target": name} | options).plot(ax)
 
     def _size(self) -> tuple[float, float]:
@@ -105,10 +110,14 @@ class EffectDisplay(Display):
         x, doubted = changes[order].to_numpy(), is_doubted[order].to_numpy()
         offsets = _BAND * ((np.arange(len(x)) * _GOLDEN_RATIO + 0.5) % 1 - 0.5)
         y, has_value = offsets[:, None] + np.arange(len(order)), np.isfinite(x)
+        limits = visible_range(np.append(counted[order], 0), x)
+        is_off = has_value & ((x < limits[0]) | (x > limits[1]))
+        x = np.clip(x, *limits)
         faint = TRIANGLES | {"zorder": 1.9, "markeredgewidth": 0.5}
         for cells, style, name in (
             (has_value & ~doubted, DOTS, "one blend"),
-            (has_value & doubted, faint, "outside the domain"),
+            (has_value & doubted & ~is_off, faint, "outside the domain"),
+            (is_off, CROSSES, f"outside, and off the scale ({is_off.sum():,})"),
         ):
             scatter(ax, x[cells], y[cells], style, name, has_value.sum())
         if len(x) > 1:
@@ -116,8 +125,8 @@ class EffectDisplay(Display):
         for k in np.flatnonzero(~has_value.any(axis=0)):
             ax.text(0, k, " unknown", color=GREY, va="center")
         ax.axvline(0, **GUIDE)
-        ax.set_xlim(padded(np.append(x, 0)))
+        ax.set_xlim(limits)
         ax.grid(axis="y", color=GREY, alpha=0.2)
         name_rows(ax, order)
-        label_axes(ax, f"Change in {with_unit(self.target, self.unit)} when 1 % is added")
+        label_axes(ax, f"Change in {with_unit(self.target, self.unit)} per 1 % added")
         add_legend(ax)

@@ -34,7 +34,7 @@ _SPLIT_STYLES = dict(zip(SPLITS, (DOTS, SQUARES, TRIANGLES), strict=True))
 _EQUATION = "equation; only GAMLRRegressor gives one"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class MeanEffectDisplay(Display):
     """Each descriptor's mean effect, as a bar.
 
@@ -62,7 +62,24 @@ class MeanEffectDisplay(Display):
         total: Literal["absolute", "signed"] = "absolute",
         ax: Axes | None = None,
     ) -> Self:
-        """Plot a fitted equation's effects over `X`: Pan's, or with ``total="signed"`` Shen's."""
+        """Plot the effects of a fitted equation.
+
+        Parameters
+        ----------
+        estimator : GAMLRRegressor
+            The fitted model.
+        X : table of mixtures
+            The rows over which the effects are averaged.
+        total : {"absolute", "signed"}, default="absolute"
+            What adds up to 100: the absolute effects, as in Pan, or the signed, as in Shen.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         effects = metrics.mean_effects(estimator.coef_, estimator.selected_features(X), total=total)
         return cls(pd.Series(effects, estimator.selected_names_)).plot(ax)
 
@@ -70,7 +87,22 @@ class MeanEffectDisplay(Display):
     def from_result(
         cls, result: ValidationResult, *, total: str = "absolute", ax: Axes | None = None
     ) -> Self:
-        """Plot the effects of a validated equation; `total` is as for `from_estimator`."""
+        """Plot the effects of a validated equation.
+
+        Parameters
+        ----------
+        result : ValidationResult
+            What `validate` returns.
+        total : {"absolute", "signed"}, default="absolute"
+            What adds up to 100: the absolute effects, as in Pan, or the signed, as in Shen.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         if total not in _MEAN_EFFECTS:
             raise InputError(f"total must be 'absolute' or 'signed', got {total!r}.")
         return cls(required(result.equation, _EQUATION).terms[_MEAN_EFFECTS[total]]).plot(ax)
@@ -87,7 +119,7 @@ class MeanEffectDisplay(Display):
         label_axes(ax, "Mean effect (%)")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ModelSizeDisplay(Display):
     """The selector's inner error at each number of descriptors. That error is no validation.
 
@@ -96,7 +128,9 @@ class ModelSizeDisplay(Display):
     errors : Series
         RMSE by number of descriptors.
     chosen : int
+        The size that the selector kept.
     unit : str, default=""
+        Of the errors.
 
     Examples
     --------
@@ -115,14 +149,42 @@ class ModelSizeDisplay(Display):
     def from_estimator(
         cls, estimator: GAMLRRegressor | GeneticSelector, *, unit: str = "", ax: Axes | None = None
     ) -> Self:
-        """Plot the search of a fitted `GAMLRRegressor` or `GeneticSelector`."""
+        """Plot the search of a fitted model or selector.
+
+        Parameters
+        ----------
+        estimator : GAMLRRegressor or GeneticSelector
+            What ran the search.
+        unit : str, default=""
+            Of the target.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         selector = estimator.selector_ if isinstance(estimator, GAMLRRegressor) else estimator
         errors = pd.Series(selector.errors_by_size_, selector.sizes_)
         return cls(errors, chosen=int(selector.support_.sum()), unit=unit).plot(ax)
 
     @classmethod
     def from_result(cls, result: ValidationResult, *, ax: Axes | None = None) -> Self:
-        """Plot the search behind a validated equation."""
+        """Plot the search behind a validated equation.
+
+        Parameters
+        ----------
+        result : ValidationResult
+            What `validate` returns.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         equation = required(result.equation, _EQUATION)
         return cls(equation.errors_by_size, chosen=len(equation.terms), unit=equation.unit).plot(ax)
 
@@ -138,7 +200,7 @@ class ModelSizeDisplay(Display):
         add_legend(ax)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class RuleComparisonDisplay(Display):
     """The held-out error of GA-MLR under each mixing rule.
 
@@ -148,6 +210,7 @@ class RuleComparisonDisplay(Display):
         Mean absolute errors by rule, with a column for some of ``points_out``, ``mixtures_out``
         and ``compounds_out``. Other columns, and rules without any error, are left out.
     unit : str, default=""
+        Of the errors.
 
     Examples
     --------
@@ -163,7 +226,20 @@ class RuleComparisonDisplay(Display):
 
     @classmethod
     def from_result(cls, result: ValidationResult, *, ax: Axes | None = None) -> Self:
-        """Plot the comparison that ``validate(..., compare_rules=True)`` made."""
+        """Plot a validation's comparison of the rules.
+
+        Parameters
+        ----------
+        result : ValidationResult
+            What ``validate(..., compare_rules=True)`` returns.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         rules = required(result.rules, "comparison of rules; validate with compare_rules=True")
         return cls(rules, unit=result.labels.unit).plot(ax)
 

@@ -30,7 +30,7 @@ from skmix.plots.style import (
 from skmix.validation import ValidationResult
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _PredictionDisplay(Display):
     observed: Array
     predicted: Array
@@ -137,8 +137,7 @@ class _PredictionDisplay(Display):
         self
             The drawn display.
         """
-        if result.classes is not None:
-            raise InputError("The target is a class. Use RocDisplay or ReliabilityDisplay.")
+        _display.require_numbers(result)
         rows, labels = _display.rows_of(result, split), result.labels
         known = {"in_domain": rows["in_domain"], "is_test": rows.get("is_test")}
         known |= {"target": labels.target, "unit": labels.unit, "log": result.is_skewed}
@@ -178,7 +177,7 @@ class _PredictionDisplay(Display):
         ax.set(xlim=x_limits, ylim=limits)
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class ParityDisplay(_PredictionDisplay):
     """Predicted against measured values, with the line on which they agree.
 
@@ -220,14 +219,18 @@ class ParityDisplay(_PredictionDisplay):
         add_legend(ax)
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class ResidualDisplay(_PredictionDisplay):
     """Measured minus predicted values, against the measured ones, as both papers plot them.
 
     Parameters
     ----------
-    observed, predicted, in_domain, is_test, target, unit
-        As for `ParityDisplay`.
+    observed, predicted : array-like
+        The values of each row.
+    in_domain, is_test : array-like of bool, default=None
+        Which rows get a marker of their own, as in `ParityDisplay`.
+    target, unit : str
+        For the axes.
     log : bool, default=False
         Plot the ratio of the two, on logarithmic axes.
     xlabel, ylabel : str, default=""
@@ -267,8 +270,12 @@ class PercentageErrorDisplay(_PredictionDisplay):
     ----------
     observed, predicted : array-like
         The values of each row.
-    in_domain, is_test, target, unit, log
-        As for `ParityDisplay`. They do not change the histogram.
+    in_domain, is_test : array-like of bool, default=None
+        Not used by the histogram.
+    target, unit : str
+        Not used by the histogram.
+    log : bool, default=False
+        Not used by the histogram.
     xlabel, ylabel : str, default=""
         Your own axis labels.
 

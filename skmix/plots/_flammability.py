@@ -24,7 +24,7 @@ _NITROGEN = "N#N"
 _FUEL_SHARES = np.geomspace(1, 1e-3, 1500)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FlammabilityDisplay(Display):
     """The flammable region, by the shares of fuel and of inert gas in a mixture with air.
 
@@ -80,6 +80,12 @@ class FlammabilityDisplay(Display):
         names : dict, default=None
             Names by SMILES, for the axes.
         ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
         """
         table, names = parse_mixtures(X, "all"), inert_names() | dict(names or {})
         if len(table) != 1:

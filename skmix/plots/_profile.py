@@ -17,7 +17,7 @@ from skmix.compounds import canonical_smiles, has_molar_mass, has_structure, id_
 from skmix.mixtures import MixturesLike, MixtureTable, Target, check_target, parse_mixtures
 from skmix.plots import _display
 from skmix.plots._display import Display, add_legend, label_axes, scatter, with_unit
-from skmix.plots.style import BLUE, DOTS, GREY, INK, TRIANGLES, padded, shortened
+from skmix.plots.style import BLUE, DOTS, GREY, INK, TRIANGLES, shortened, visible_range
 from skmix.validation import ValidationResult
 
 # The ends stop short of the pure compounds, at which some rules and the intervals jump.
@@ -25,7 +25,7 @@ _FRACTIONS = np.linspace(0, 1, 101).clip(1e-4, 1 - 1e-4)
 Settings = Mapping[str, float | str | None]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class CompositionProfileDisplay(Display):
     """The predicted curve of a pair, with its interval and measurements.
 
@@ -40,6 +40,7 @@ class CompositionProfileDisplay(Display):
         Indexed alike: ``observed`` and, optionally, ``held_out``, the prediction of a model that
         had not seen the pair.
     names : (str, str)
+        Of the two compounds.
     conditions : mapping, default={}
         What the curve holds fixed, for the title.
     basis : {"mole", "mass"}, default="mole"
@@ -47,6 +48,9 @@ class CompositionProfileDisplay(Display):
     coverage : float, default=None
         Of the interval, for the legend.
     target, unit : str
+        For the axis.
+    log : bool, default=False
+        Put the values on a logarithmic axis.
 
     Examples
     --------
@@ -66,6 +70,7 @@ class CompositionProfileDisplay(Display):
     coverage: float | None = None
     target: str = "y"
     unit: str = ""
+    log: bool = False
 
     @classmethod
     def from_estimator(
@@ -79,11 +84,30 @@ class CompositionProfileDisplay(Display):
         ax: Axes | None = None,
         **options: Any,
     ) -> Self:
-        """Plot a fitted estimator for a pair, with its measurements among `X` and `y`.
+        """Plot a fitted estimator for a pair.
 
-        `pair` holds SMILES, or names of ingredients of `X` that have no structure. `conditions`
-        maps each condition, category and solute column to a value. By default they are those at
-        which the pair was measured most often. Only measurements at these conditions are drawn.
+        Parameters
+        ----------
+        estimator : fitted regressor
+            One with ``assess`` also gives its interval and its domain.
+        pair : (str, str)
+            SMILES, or the names of ingredients that have no structure.
+        X : table of mixtures, default=None
+            Rows among which to look for measurements of the pair.
+        y : array-like, default=None
+            Their measured values.
+        conditions : mapping, default=None
+            A value for each condition, category and solute column. By default, those at which the
+            pair was measured most often. Only measurements at these conditions are drawn.
+        ax : Axes, default=None
+            Where to draw.
+        **options
+            Passed to the constructor.
+
+        Returns
+        -------
+        self
+            The drawn display.
         """
         if (X is None) != (y is None):
             raise InputError("Give both X and y, or neither.")
@@ -109,7 +133,26 @@ class CompositionProfileDisplay(Display):
         conditions: Settings | None = None,
         ax: Axes | None = None,
     ) -> Self:
-        """Plot a validated model, and what it predicted for the pair when that was held out."""
+        """Plot a validated model, and what it predicted for the pair when that was held out.
+
+        Parameters
+        ----------
+        result : ValidationResult
+            What `validate` returns.
+        pair : (str, str)
+            SMILES, or the names of ingredients that have no structure.
+        conditions : mapping, default=None
+            A value for each condition, category and solute column. By default, those at which the
+            pair was measured most often. Only measurements at these conditions are drawn.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
+        _display.require_numbers(result)
         table, labels = result.table, result.labels
         ids = _two_compounds(pair, list(table.compounds))
         conditions, measured = _measurements(table, ids, conditions)
@@ -131,6 +174,7 @@ class CompositionProfileDisplay(Display):
             coverage=result.model.coverage,
             target=labels.target,
             unit=labels.unit,
+            log=result.is_skewed,
         ).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
@@ -161,7 +205,10 @@ class CompositionProfileDisplay(Display):
                 own = points[column].dropna()
                 scatter(ax, own.index.to_numpy(), own.to_numpy(), style, name, len(points))
                 shown += own.tolist()
-        ax.set(xlim=(-0.03, 1.03), ylim=padded(shown))
+        limits = visible_range(shown, shown, log=self.log)
+        if self.log:
+            _display.use_log(ax, "y", limits[1] / limits[0])
+        ax.set(xlim=(-0.03, 1.03), ylim=limits)
         fixed = "\n".join(
             f"{name} = {shortened(value) if isinstance(value, str) else f'{value:g}'}"
             for name, value in self.conditions.items()

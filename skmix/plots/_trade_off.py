@@ -17,7 +17,7 @@ _MOST_NUMBERS = 20
 _DECADE = 10
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TradeOffDisplay(Display):
     """The blends that no other beats in both of two goals, numbered as in their table.
 

@@ -26,7 +26,7 @@ _LARGEST_SHOWN = 12
 _LOG_SCALE_FROM = 10
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class WilliamsDisplay(Display):
     """Standardised residuals against leverage, with the limits of both.
 
@@ -37,6 +37,7 @@ class WilliamsDisplay(Display):
         is optional. A residual beyond ±12 is drawn on the edge, and an undefined one is left out;
         the legend counts both.
     h_star : float
+        The limit of the leverage.
     measure : {"leverage", "standard_deviation", "distance"}, default="leverage"
         What the ``leverage`` column holds. The last two are ratios to a limit of 1.
 
@@ -65,7 +66,28 @@ class WilliamsDisplay(Display):
         *,
         ax: Axes | None = None,
     ) -> Self:
-        """Plot the rows that an `ApplicabilityDomain` was fitted on, and any test rows."""
+        """Plot the rows that a domain was fitted on, and any test rows.
+
+        Parameters
+        ----------
+        estimator : ApplicabilityDomain
+            Fitted, around a regressor.
+        X : table of mixtures
+            Its training rows.
+        y : array-like
+            Their measured values.
+        X_test : table of mixtures, default=None
+            Other rows.
+        y_test : array-like, default=None
+            Their measured values.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
         if (X_test is None) != (y_test is None):
             raise InputError("Give both X_test and y_test, or neither.")
         test = None if X_test is None else estimator.assess(X_test, y_test)
@@ -74,7 +96,21 @@ class WilliamsDisplay(Display):
 
     @classmethod
     def from_result(cls, result: ValidationResult, *, ax: Axes | None = None) -> Self:
-        """Plot the training rows of a validation, and its hold-out."""
+        """Plot the training rows of a validation, and its hold-out.
+
+        Parameters
+        ----------
+        result : ValidationResult
+            What `validate` returns.
+        ax : Axes, default=None
+            Where to draw.
+
+        Returns
+        -------
+        self
+            The drawn display.
+        """
+        _display.require_numbers(result)
         model, training = result.model, result.without_bounds(result.fitted)
         test = result.without_bounds(result.hold_out.rows) if result.hold_out else None
         return cls(training, test, h_star=model.h_star_, measure=model.measure_).plot(ax)

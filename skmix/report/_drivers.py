@@ -60,7 +60,9 @@ class Drivers:
     def write_change(self, change: float, size: float) -> str:
         """Write a mean with as many places as the size beside it."""
         if self.result.is_skewed:
-            return self.write_size(abs(change)).replace("×", "÷" if change < 0 else "×")
+            return (
+                f"{'÷' if change < 0 else '×'} {deserved(np.exp(abs(change)), np.expm1(size) / 3)}"
+            )
         scale = 1 if self.result.classes is None else 100
         text = deserved(scale * abs(change), scale * size * 0.3)
         return f"{'−' if change < 0 else '+'}{text}" if float(text) else text

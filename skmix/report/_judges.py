@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from skmix._utils.numbers import amount, number, share
+from skmix._utils.numbers import amount, deserved, number, share
 from skmix._utils.text import counted
 from skmix._utils.types import Array, Mask
 from skmix.metrics import LEAST_PROBABILITY, observed_probabilities, probability_column
@@ -38,8 +38,9 @@ class ErrorJudge:
     def loss(self, rows: pd.DataFrame) -> float:
         return (rows["observed"] - rows["prediction"]).abs().mean()
 
-    def loss_of_guess(self, rows: pd.DataFrame) -> float:
-        return self.loss(rows.assign(prediction=rows["training_mean"]))
+    def model_and_guess(self, rows: pd.DataFrame) -> tuple[float, float]:
+        """Return the two losses by which the model is compared with a guess."""
+        return self.loss(rows), self.loss(rows.assign(prediction=rows["training_mean"]))
 
     def write(self, loss: float) -> str:
         return amount(loss, self.result.labels.unit, digits=2)
@@ -54,7 +55,7 @@ class ErrorJudge:
         return f"the error was {self.headline(rows)}"
 
     def of_guess(self, rows: pd.DataFrame) -> str:
-        return self.write(self.loss_of_guess(rows))
+        return self.write(self.model_and_guess(rows)[1])
 
     def beside_guess(self, rows: pd.DataFrame) -> str:
         return f"Guessing {self.guess} is off by {self.of_guess(rows)}."
@@ -98,14 +99,22 @@ class RelativeErrorJudge(ErrorJudge):
 
     noun: ClassVar = "median relative error"
     promise: ClassVar = "expect an error of about {} of the value."
-    qualifier: ClassVar = "of the value"
+    qualifier: ClassVar = "relative error"
     guess: ClassVar = "the training median"
 
     def loss(self, rows: pd.DataFrame) -> float:
         return (rows["prediction"] / rows["observed"] - 1).abs().median()
 
-    def loss_of_guess(self, rows: pd.DataFrame) -> float:
-        return self.loss(rows.assign(prediction=self.result.fitted["observed"].median()))
+    def model_and_guess(self, rows: pd.DataFrame) -> tuple[float, float]:
+        """Compare mean errors of the logarithm: a median is blind to the few large values."""
+        values, observed = self.result.fitted["observed"], rows["observed"]
+        predicted = rows["prediction"].where(rows["prediction"] > 0, values.min())
+        own, guessed = (np.log(own / observed).abs().mean() for own in (predicted, values.median()))
+        return own, guessed
+
+    def of_guess(self, rows: pd.DataFrame) -> str:
+        own, guessed = map(_factor, self.model_and_guess(rows))
+        return f"a mean factor of {guessed}, against the model's {own}"
 
     def write(self, loss: float) -> str:
         return percent(loss)
@@ -113,7 +122,9 @@ class RelativeErrorJudge(ErrorJudge):
     def details(self, rows: pd.DataFrame) -> list[str]:
         ratios = rows["prediction"] / rows["observed"]
         mean_error = ErrorJudge(self.result).headline(rows)
-        text = f"That is the median over {_held_out(rows)}; the mean error is {mean_error}."
+        text = (
+            f"That is the median over {_held_out(rows)}; the mean absolute error is {mean_error}."
+        )
         if n_impossible := int((ratios <= 0).sum()):
             return [f"{text} {counted(n_impossible, 'prediction')} fell to zero or below."]
         return [text + self._tail(np.log(ratios))]
@@ -123,7 +134,7 @@ class RelativeErrorJudge(ErrorJudge):
         return 1e-9
 
     def _size(self, excess: float) -> str:
-        return f"a factor of {number(np.exp(excess), 2 if excess > np.log(2) else 3)}"
+        return f"a factor of {_factor(excess)}"
 
 
 class ClassJudge(ErrorJudge):
@@ -140,8 +151,8 @@ class ClassJudge(ErrorJudge):
     def loss(self, rows: pd.DataFrame) -> float:
         return _log_loss(observed_probabilities(rows, self.result.model.classes_))
 
-    def loss_of_guess(self, rows: pd.DataFrame) -> float:
-        return _log_loss(rows["base_rate"].to_numpy())
+    def model_and_guess(self, rows: pd.DataFrame) -> tuple[float, float]:
+        return self.loss(rows), _log_loss(rows["base_rate"].to_numpy())
 
     def write(self, loss: float) -> str:
         return number(loss, 2)
@@ -156,7 +167,8 @@ class ClassJudge(ErrorJudge):
         return f"{self.headline(rows)} were right"
 
     def of_guess(self, rows: pd.DataFrame) -> str:
-        return self.contrast(self.loss_of_guess(rows), self.loss(rows))
+        own, guessed = self.model_and_guess(rows)
+        return self.contrast(guessed, own)
 
     def beside_guess(self, rows: pd.DataFrame) -> str:
         return f"Guessing {self.guess} has {self.of_guess(rows)}."
@@ -207,6 +219,10 @@ def judge_of(result: ValidationResult) -> ErrorJudge:
     if result.classes is not None:
         return ClassJudge(result)
     return RelativeErrorJudge(result) if result.is_skewed else ErrorJudge(result)
+
+
+def _factor(log_ratio: float) -> str:
+    return deserved(np.exp(log_ratio), np.expm1(log_ratio) / 3)
 
 
 def _log_loss(probabilities: Array) -> float:

@@ -1,9 +1,10 @@
 """The columns of scores that a target has, and how the page and the terminal write them."""
 
 from collections.abc import Callable
+from math import isnan
 from typing import NamedTuple
 
-from skmix._utils.numbers import number, score, share
+from skmix._utils.numbers import UNDEFINED, number, score, share
 from skmix._utils.units import find_unit
 from skmix.validation import ValidationResult
 
@@ -25,7 +26,7 @@ def percent(value: float) -> str:
     >>> percent(0.0314), percent(2.5)
     ('3.1 %', '250 %')
     """
-    return f"{number(100 * value, 2)} %"
+    return UNDEFINED if isnan(value) else f"{number(100 * value, 2)} %"
 
 
 _MEASURES = (

@@ -17,6 +17,7 @@ from skmix.report._verdict import SAFETY, verdict
 from skmix.validation import MODEL, HoldOut, ValidationResult
 
 _LINE_WIDTH = 100
+_GLUED_PERCENT = "\N{NO-BREAK SPACE}%"
 
 
 def summarise(result: Results) -> dict[str, Any]:
@@ -207,4 +208,6 @@ def _hyphenated(split: str) -> str:
 
 
 def _wrapped(sentences: Iterable[str]) -> str:
-    return "\n".join(textwrap.fill(text, _LINE_WIDTH, subsequent_indent="  ") for text in sentences)
+    glued = (text.replace(" %", _GLUED_PERCENT) for text in sentences)
+    lines = (textwrap.fill(text, _LINE_WIDTH, subsequent_indent="  ") for text in glued)
+    return "\n".join(lines).replace(_GLUED_PERCENT, " %")

@@ -37,11 +37,12 @@ class Finding:
     warnings: dict[str, str]
     error: str = ""
     promise: str = "not measured."
-    details: list[str] = field(default_factory=list)
+    basis: str = ""
+    remarks: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        basis, rest = self.details[:1], self.details[1:]
-        return " ".join([f"{self.case}: {self.promise}", *basis, *self.warnings.values(), *rest])
+        parts = [f"{self.case}:", self.promise, self.basis, *self.warnings.values(), *self.remarks]
+        return " ".join(filter(None, parts))
 
 
 def verdict(result: ValidationResult) -> list[str]:
@@ -122,11 +123,11 @@ def _finding(judge: ErrorJudge, kind: str, case: str) -> Finding:
     rows = predictions[predictions["novelty"] == kind]
     beyond = predictions[(predictions["novelty"] == "beyond_range") & (kind == "known_mixture")]
     if why := _why_unmeasured(judge, rows, beyond):
-        return Finding(case, {"not measured": why})
+        return Finding(case, {"not measured": why}, remarks=_beyond_range(judge, beyond))
     details, warnings = judge.details(rows), _few_units(result, kind, rows) | judge.warnings(rows)
     if kind == "new_compound":
         warnings |= _looked_up(result)
-    loss, guessed = judge.loss(rows), judge.loss_of_guess(rows)
+    loss, guessed = judge.model_and_guess(rows)
     if loss < judge.little_better * guessed:
         details.append(judge.beside_guess(rows))
     else:
@@ -146,17 +147,21 @@ def _finding(judge: ErrorJudge, kind: str, case: str) -> Finding:
         details.append(
             f"The applicability domain accepted {share(own['accepted'])} of them{error}."
         )
-    if _n_distinct(result, beyond) >= FEWEST_FOR_A_FIGURE:
-        details.append(
-            f"Beyond the compositions at which a mixture was measured, {judge.outcome(beyond)}."
-        )
+    details += _beyond_range(judge, beyond)
     promised, held = result.model.coverage or np.nan, own.get("coverage", np.nan)
     if n_accepted >= FEWEST_FOR_A_COMPARISON and held < promised - _UNDER_COVERAGE:
         warnings["intervals too narrow"] = (
             f"The {share(promised)} intervals held only {share(held)} of the accepted rows."
         )
     error = judge.headline(rows)
-    return Finding(case, warnings, error, judge.promise.format(error), details)
+    return Finding(case, warnings, error, judge.promise.format(error), details[0], details[1:])
+
+
+def _beyond_range(judge: ErrorJudge, rows: pd.DataFrame) -> list[str]:
+    is_enough = _n_distinct(judge.result, rows) >= FEWEST_FOR_A_FIGURE
+    if not (is_enough and judge.has_answer(rows).all()) or _is_constant(judge.result):
+        return []
+    return [f"Beyond the compositions at which a mixture was measured, {judge.outcome(rows)}."]
 
 
 def _why_unmeasured(judge: ErrorJudge, rows: pd.DataFrame, beyond: pd.DataFrame) -> str:

@@ -19,6 +19,12 @@ def test_an_ingredient_is_taken_over_its_usual_range_while_the_rest_keep_their_r
     assert ranking.loc["O", "effect"] == pytest.approx(-ranking.loc["O", "size"])
 
 
+@pytest.mark.parametrize(("pure", "low"), [(False, 0.2), (True, 0)])
+def test_an_ingredient_is_left_out_only_if_x_has_blends_of_fewer_components(pure, low):
+    ranking = rank_ingredients(Law(PURE).fit(), blends(THREE, pure=pure))
+    assert_allclose(ranking["low"], low)
+
+
 def test_only_the_pair_with_a_term_of_its_own_departs_from_linear_blending():
     X = blends(THREE, fractions=(0.2, 0.8))
     ranking = rank_pairs(Law(PURE, {("CO", "O"): -5}).fit(), X)

@@ -1,4 +1,5 @@
 from io import StringIO
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -164,6 +165,37 @@ def test_a_profile_shows_only_the_measurements_at_its_conditions(ax, conditions,
     assert_allclose(value, 3 - x - at / 75, atol=0.1)
     assert_allclose(np.interp(x, display.curve.index, display.curve["prediction"]), value, atol=0.1)
     assert f"temperature = {at}" in ax.get_title()
+
+
+def test_effects_are_drawn_per_percent_under_the_users_names(ax):
+    model = BlendingRuleRegressor("linear").fit([["CO", 1], ["O", 1]], [10, 30])
+    X = [["CO", "O", 0.25, 0.75], ["CO", "O", 0.5, 0.5]]
+    plots.EffectDisplay.from_estimator(model, X, names={"CO": "methanol"}, ax=ax)
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["methanol", "O"]
+    assert_allclose(points(ax)["mean"][:, 0], [-0.125, 0.075])
+
+
+def test_a_wild_effect_outside_the_domain_is_counted_and_moves_no_mean(ax):
+    effects, reasons = pd.DataFrame({"a": [100, 300, 1e6]}), pd.DataFrame({"a": ["", "", "far"]})
+    assert plots.EffectDisplay(effects, reasons).plot(ax).means_["a"] == pytest.approx(2)
+    assert ax.get_xlim()[1] < 5
+    assert "outside, and off the scale (1)" in points(ax)
+
+
+def test_the_curves_of_classes_show_the_results_own_figures():
+    result, (left, right) = studies.two_classes(), Figure().subplots(2)
+    areas = plots.RocDisplay.from_result(result, "points_out", ax=left).areas_
+    assert areas == {True: pytest.approx(result.scores.loc[("points_out", "model"), "roc_auc"])}
+    bins = plots.ReliabilityDisplay.from_result(result, "points_out", ax=right).bins
+    rows = result.predictions.query("split == 'points_out'")
+    assert bins["n"] @ points(right)["True"][:, 1] == pytest.approx(rows["observed"].sum())
+    with pytest.raises(ValueError, match="The target is a class"):
+        plots.WilliamsDisplay.from_result(result)
+
+
+def test_the_gallery_shows_every_display():
+    gallery = (Path(__file__).parents[2] / "docs/gallery.md").read_text(encoding="utf-8")
+    assert [name for name in plots.__all__ if f"plots.{name}" not in gallery] == []
 
 
 def test_a_profile_has_the_interval_of_any_model_that_assesses(ax):

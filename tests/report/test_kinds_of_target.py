@@ -60,6 +60,20 @@ def test_a_skewed_target_is_judged_by_relative_errors_on_log_axes():
     assert "Relative error" in summary_text(result)
 
 
+def test_a_model_that_finds_the_few_large_values_is_better_than_their_median():
+    result = studies.skewed()
+    rows = result.predictions.copy()
+    rows["observed"] = np.where(rows["row"] % 3, 10.0, 1000.0)
+    rows["prediction"] = 1.2 * rows["observed"]
+    result = replace(
+        result,
+        predictions=rows,
+        fitted=result.fitted.assign(observed=rows["observed"][:60].to_numpy()),
+    )
+    assert "against the model's 1.20" in verdict(result)[1]
+    assert "better than guessing" not in verdict(result)[1]
+
+
 def test_the_page_lists_the_ingredients_that_matter_most():
     text = page_of(studies.one_pair)["interpretation"]
     # Propanol has two more heavy atoms than methanol, and ranges over 0.9 of the blend.
