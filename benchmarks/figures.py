@@ -6,6 +6,7 @@ page shows ``images/NAME.png`` and an example wrote ``NAME.png``, that becomes t
 """
 
 import argparse
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -17,8 +18,10 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs" / "images"
 TEST = f"{ROOT}/tests/test_docs.py::test_examples_print_what_the_manual_shows"
-CHROMIUM = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars"]
+CHROMIUM = ["chromium", "--headless", "--disable-gpu", "--hide-scrollbars"]
 CHROMIUM += ["--disable-background-networking", "--window-size=1000,900"]
+if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium has no sandbox for root
+    CHROMIUM.append("--no-sandbox")
 MOST_PIXELS, COLOURS = (1400, 1400), 128
 
 
