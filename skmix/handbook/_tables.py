@@ -117,16 +117,20 @@ def _checked(key: str) -> list[Compound]:
 
 
 def _fields(key: str) -> list[str]:
-    lines, start = _checked_lines(), f"{key}\t".encode(errors="replace")
-    position = bisect_left(lines, start)
-    is_listed = position < len(lines) and lines[position].startswith(start)
-    return lines[position].decode().split("\t")[1:] if is_listed else []
+    text, start = _checked_lines(), f"{key}\t".encode(errors="replace")
+
+    def line_at(offset: int) -> bytes:
+        end = text.find(b"\n", offset)
+        return text[text.rfind(b"\n", 0, offset) + 1 : end if end >= 0 else None]
+
+    line = line_at(bisect_left(range(len(text)), start, key=line_at))
+    return line.decode().split("\t")[1:] if line.startswith(start) else []
 
 
 @functools.cache
-def _checked_lines() -> list[bytes]:
-    """The lines are sorted, because bisecting them saves building a dictionary at each start."""
-    return gzip.decompress((DATA / CHECKED_NAMES).read_bytes()).splitlines()
+def _checked_lines() -> bytes:
+    """The lines are sorted, because bisecting them saves even splitting them at each start."""
+    return gzip.decompress((DATA / CHECKED_NAMES).read_bytes())
 
 
 @functools.cache

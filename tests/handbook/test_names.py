@@ -162,3 +162,11 @@ def test_initials_get_no_suggestion_to_accept_by_mistake(initials):
     with pytest.raises(ValueError, match="abbreviation") as error:
         resolve(initials)
     assert error.value.questions[0].suggestion is None
+
+
+def test_the_table_is_searched_from_its_first_line_to_its_last():
+    lines = _tables._checked_lines().decode().splitlines()
+    for line in [*lines[::5000], lines[-1]]:
+        key, *fields = line.split("\t")
+        assert _tables._fields(key) == fields
+        assert _tables._fields(key + "?") == []

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 from rdkit import Chem
 from rdkit.Chem import Descriptors
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -65,6 +63,10 @@ class StructureModel:
         return X["smiles_1"][is_fuel].to_numpy(), y[is_fuel].to_numpy()
 
     def fit(self, fuels: Texts, values: Array) -> Pipeline:
+        # Imported here, since most blends hold only compounds that a handbook lists.
+        from sklearn.gaussian_process import GaussianProcessRegressor
+        from sklearn.gaussian_process.kernels import Matern, WhiteKernel
+
         if self.is_limit:
             values = np.log(values / list(map(stoichiometric_pct, fuels)))
         kernel = self.variance * Matern(self.length, nu=1.5) + WhiteKernel(self.noise)
