@@ -52,6 +52,14 @@ class CompoundDescriptors(ReasonsMixin, TransformerMixin, BaseEstimator):
     fill_values_ : ndarray
         The training median of each descriptor in `names_`.
 
+    See Also
+    --------
+    MixingRuleTransformer : Mixes these into descriptors of a mixture.
+
+    References
+    ----------
+    Pan et al. (2019), Molecules 24(4), 748. doi:10.3390/molecules24040748
+
     Examples
     --------
     >>> CompoundDescriptors("estate").fit_transform(["CCC"])
@@ -119,7 +127,17 @@ class CompoundDescriptors(ReasonsMixin, TransformerMixin, BaseEstimator):
         return RowReasons(rows, [(notes[key],) if key in notes else () for key in compounds])
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
-        """Return the names of the descriptors."""
+        """Return the names of the descriptors.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored: the names depend on what `fit` found, and not on the columns of X.
+
+        Returns
+        -------
+        ndarray of str
+        """
         check_is_fitted(self)
         return np.array(self.names_, dtype=object)
 

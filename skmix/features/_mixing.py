@@ -33,9 +33,9 @@ _UNSAFE = re.compile(r'[,:<"]')
 class MixingRuleTransformer(ReasonsMixin, TransformerMixin, BaseEstimator):
     """Turn descriptors of the components into descriptors of the mixture.
 
-    Implements the twelve rules of Pan et al. 2019 (doi:10.3390/molecules24040748), extended to any
-    number of components. The descriptors of any solute follow, then a column of 0 and 1 for each
-    level of a category, and last the conditions.
+    Implements the twelve rules of Pan et al. 2019, extended to any number of components. The
+    descriptors of any solute follow, then a column of 0 and 1 for each level of a category, and
+    last the conditions.
 
     Parameters
     ----------
@@ -55,6 +55,17 @@ class MixingRuleTransformer(ReasonsMixin, TransformerMixin, BaseEstimator):
     dropped_descriptors_ : list of str
         Descriptors left out because they are undefined for a training compound.
     condition_names_ : tuple of str
+        The numeric conditions, which are the last columns.
+
+    See Also
+    --------
+    CompoundDescriptors : The descriptors of one compound.
+    SimplexTransformer : Counts of fragments, within and across compounds.
+    GAMLRRegressor : Selects a few of these columns for a linear equation.
+
+    References
+    ----------
+    Pan et al. (2019), Molecules 24(4), 748. doi:10.3390/molecules24040748
 
     Examples
     --------
@@ -83,7 +94,20 @@ class MixingRuleTransformer(ReasonsMixin, TransformerMixin, BaseEstimator):
         self.conditions = conditions
 
     def fit(self, X: MixturesLike, y: TargetLike | None = None) -> Self:
-        """Fit the descriptors on the distinct compounds of `X`."""
+        """Fit the descriptors on the distinct compounds of `X`.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            A frame with ``smiles_1 … smiles_k``, ``x_1 … x_k`` and any conditions, or rows of
+            SMILES followed by their fractions.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
         rules = check_choices("rule", self.rule, MIXING_RULES)
         table = fit_table(self, X)
         self.features_ = CompoundFeatures(self.descriptors).fit(table.compounds)
@@ -91,7 +115,19 @@ class MixingRuleTransformer(ReasonsMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: MixturesLike) -> Array:
-        """Return the mixture descriptors, rule by rule, and then the conditions."""
+        """Return the mixture descriptors, rule by rule, and then the conditions.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            A frame with ``smiles_1 … smiles_k``, ``x_1 … x_k`` and any conditions, or rows of
+            SMILES followed by their fractions.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_features_out)
+            One row per row of `X`, with the columns of `get_feature_names_out`.
+        """
         return self.transform_columns(X, slice(None))
 
     def transform_columns(self, X: MixturesLike, columns: Indices | Mask | slice) -> Array:
@@ -116,7 +152,17 @@ class MixingRuleTransformer(ReasonsMixin, TransformerMixin, BaseEstimator):
         return self.features_.reasons(table) + self.schema_.reasons(table)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Texts:
-        """Return names such as ``norm_cont__MolWt``, and then those of the conditions."""
+        """Return names such as ``norm_cont__MolWt``, and then those of the conditions.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored: the names depend on what `fit` found, and not on the columns of X.
+
+        Returns
+        -------
+        ndarray of str
+        """
         check_is_fitted(self)
         blocks = [*self.rules_, *self.schema_.solute_names]
         names = [f"{block}__{name}" for block in blocks for name in self.descriptor_names_]

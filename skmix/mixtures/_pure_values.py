@@ -24,11 +24,22 @@ def lift_pure_values(X: MixturesLike, y: TargetLike) -> pd.DataFrame:
 
     Cross-validation holds pure rows out like any other, so lift them first, and score blends only.
 
+    Parameters
+    ----------
+    X : table of mixtures
+        Its rows of one compound are taken, and the others ignored.
+    y : array-like of shape (n_rows,)
+        The measured values. A Series gives its name to the column of values.
+
     Returns
     -------
     DataFrame
         Indexed by canonical SMILES: the conditions of `X`, then the value. Replicates are
         averaged. It is empty if no row is pure.
+
+    See Also
+    --------
+    skmix.BlendingRuleRegressor : Blends such values by a rule.
 
     Examples
     --------

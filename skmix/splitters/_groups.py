@@ -29,6 +29,10 @@ def mixture_groups(X: MixturesLike) -> NDArray[np.intp]:
         Each row's composition number, then the numbers of its compounds, padded with -1. Any
         subset of the rows is valid too.
 
+    See Also
+    --------
+    PointsOut, MixturesOut, CompoundsOut : The splitters that take these groups.
+
     Examples
     --------
     >>> mixture_groups([["O", "CCO", 0.5, 0.5], ["OCC", "O", 0.2, 0.8], ["O", None, 1, 0]])

@@ -47,6 +47,10 @@ def mixture_train_test_split(
     X_train, X_test, y_train, y_test
         Every row is on one side, in its original order.
 
+    See Also
+    --------
+    PointsOut, MixturesOut, CompoundsOut : The same three splits, as cross-validation.
+
     Examples
     --------
     >>> X = [["CO", "O", x, 1 - x] for x in (0.2, 0.4, 0.6, 0.8)]

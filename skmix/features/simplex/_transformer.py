@@ -82,6 +82,16 @@ class SimplexTransformer(ReasonsMixin, TransformerMixin, BaseEstimator):
     fragments_, weights_ : dataclass
         The options that `fit` used.
     condition_names_ : tuple of str
+        The numeric conditions, which are the last columns.
+
+    See Also
+    --------
+    MixingRuleTransformer : Mixes whole-molecule descriptors instead.
+    GAMLRRegressor : Selects a few of these columns, and computes only those to predict.
+
+    References
+    ----------
+    Shen et al. (2019), Int. J. Mol. Sci. 20(9), 2084. doi:10.3390/ijms20092084
 
     Examples
     --------
@@ -132,18 +142,58 @@ class SimplexTransformer(ReasonsMixin, TransformerMixin, BaseEstimator):
         self.conditions = conditions
 
     def fit(self, X: MixturesLike, y: TargetLike | None = None) -> Self:
-        """Learn which simplexes occur in `X`."""
+        """Learn which simplexes occur in `X`.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            A frame with ``smiles_1 … smiles_k``, ``x_1 … x_k`` and any conditions, or rows of
+            SMILES followed by their fractions.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
         self._fit(X)
         return self
 
     def fit_transform(
         self, X: MixturesLike, y: TargetLike | None = None
     ) -> NDArray[np.float64] | csr_array:
-        """Learn which simplexes occur in `X` and return their values, reading `X` once."""
+        """Learn which simplexes occur in `X` and return their values, reading `X` once.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            A frame with ``smiles_1 … smiles_k``, ``x_1 … x_k`` and any conditions, or rows of
+            SMILES followed by their fractions.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray or csr_array of shape (n_rows, n_features_out)
+            Sparse if `sparse_output` is set. The columns are those of `get_feature_names_out`.
+        """
         return self._matrix(*self._fit(X))
 
     def transform(self, X: MixturesLike) -> NDArray[np.float64] | csr_array:
-        """Return the simplexes that `fit` kept, and then the conditions."""
+        """Return the simplexes that `fit` kept, and then the conditions.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            A frame with ``smiles_1 … smiles_k``, ``x_1 … x_k`` and any conditions, or rows of
+            SMILES followed by their fractions.
+            A simplex that `fit` did not see has no column; `outside_reasons` tells of such rows.
+
+        Returns
+        -------
+        ndarray or csr_array of shape (n_rows, n_features_out)
+            Sparse if `sparse_output` is set. The columns are those of `get_feature_names_out`.
+        """
         table = fitted_table(self, X)
         return self._matrix(table, self._mixtures(table))
 
@@ -195,7 +245,17 @@ class SimplexTransformer(ReasonsMixin, TransformerMixin, BaseEstimator):
         return draw_column(name, mixture, check_fragments(vars(self)), check_weights(vars(self)))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
-        """Return names such as ``|S|n|||4|||elm|C-C(-C)=O``, and then those of the conditions."""
+        """Return names such as ``|S|n|||4|||elm|C-C(-C)=O``, and then those of the conditions.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored: the names depend on what `fit` found, and not on the columns of X.
+
+        Returns
+        -------
+        ndarray of str
+        """
         check_is_fitted(self, "kept_")
         names = self.vocabulary_.names[self.kept_]
         written = map(safe_name, names) if self.safe_names else names

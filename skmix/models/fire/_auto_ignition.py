@@ -118,6 +118,11 @@ class AutoIgnitionRegressor(FireRegressor):
     bend_ : float or None
         c in 1/K, if any blend was measured. Zero is the linear rule.
 
+    See Also
+    --------
+    FlashPointRegressor : The flash point of the same blend.
+    MixtureRegressor : With this as its `baseline`, learns more from many measurements.
+
     Examples
     --------
     >>> X = [["Cc1ccccc1", "CCCCCCC", 0.9, 0.1]]

@@ -84,6 +84,8 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         Parameters
         ----------
         X : table of mixtures
+            The blends: ``smiles_k`` or ``name_k``, with mole fractions ``x_k`` or mass fractions
+            ``w_k``.
         y : array-like of shape (n_rows,), default=None
             Measured values, from one row up. If y's name states a unit, as ``"Flash point (°C)"``
             does, all results are in that unit. A pure row counts as that compound's pure value.
@@ -126,6 +128,8 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         Parameters
         ----------
         X : table of mixtures
+            The blends: ``smiles_k`` or ``name_k``, with mole fractions ``x_k`` or mass fractions
+            ``w_k``.
         return_std : bool, default=False
             Also return the standard deviation of a measurement around each prediction.
 
@@ -156,6 +160,8 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         Parameters
         ----------
         X : table of mixtures
+            The blends: ``smiles_k`` or ``name_k``, with mole fractions ``x_k`` or mass fractions
+            ``w_k``.
         wording : Wording, default=None
             The names by which the texts call compounds and options.
 
@@ -175,6 +181,8 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         Parameters
         ----------
         X : table of mixtures
+            The blends: ``smiles_k`` or ``name_k``, with mole fractions ``x_k`` or mass fractions
+            ``w_k``.
         wording : Wording, default=None
             As in `assess`.
 
@@ -187,7 +195,20 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         return self._pure_sources(table := self._table(X), self._judge(table), wording)
 
     def findings(self, X: MixturesLike, wording: Wording | None = None) -> Findings:
-        """Return all that a command shows, from one solution of the physics."""
+        """Give the results of `assess` and `pure_sources` together, solving the physics once.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            As in `assess`.
+        wording : Wording, default=None
+            As in `assess`.
+
+        Returns
+        -------
+        Findings
+            The two frames, the first with rows numbered from 0, and the reasons and notes as data.
+        """
         estimate, mean, std = self._refined(table := self._table(X))
         return Findings(
             self._assessment(table, estimate, mean, std, wording),

@@ -115,6 +115,7 @@ class FlammabilityLimitRegressor(FireRegressor):
         Parameters
         ----------
         X : table of mixtures
+            The gases. Mole fractions are volume fractions.
 
         Returns
         -------
@@ -137,6 +138,7 @@ class FlammabilityLimitRegressor(FireRegressor):
         Parameters
         ----------
         X : table of mixtures
+            The gases. Mole fractions are volume fractions.
 
         Returns
         -------
@@ -167,6 +169,7 @@ class FlammabilityLimitRegressor(FireRegressor):
         Parameters
         ----------
         X : table of mixtures
+            The gases. Mole fractions are volume fractions.
         wording : Wording, default=None
             As in `assess`.
 

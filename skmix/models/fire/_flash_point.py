@@ -83,6 +83,7 @@ class FlashPointRegressor(FireRegressor):
     unit_ : str
         The unit of all results: the one that y's name states, or else ``"K"``.
     n_measurements_ : int
+        The number of measurements that `fit` was given.
 
     See Also
     --------
