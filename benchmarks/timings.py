@@ -6,6 +6,7 @@
 """
 
 import argparse
+import gc
 import json
 import os
 import pickle
@@ -64,6 +65,7 @@ class Timer:
         if not callable(prepared):
             return list(map(str, prepared))
         warnings.simplefilter("ignore")
+        gc.collect()  # or a pass over all the imports, of 0.08 s, would fall into some step's time
         runs = [self._seconds(prepared)]
         # A first run computes descriptors, which hides the growth with the rows. On a virtual
         # machine it also waits for memory that was never touched, which inflates that growth.
