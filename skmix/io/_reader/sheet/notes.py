@@ -75,8 +75,8 @@ def about_target(measured: Measured, kept: Mask, row_numbers: Indices) -> list[s
     """List a target's classes, or the rows in which it is a bound."""
     name, y, is_bound = measured.target.name, measured.y[kept], measured.censored[kept] != 0
     if measured.classes:
-        sizes = {label: int(np.sum(y == k)) for k, label in enumerate(measured.classes)}
-        return [f"Read {name!r} as classes: {_sizes(sizes)}."]
+        sizes = {label: n for k, label in enumerate(measured.classes) if (n := int(np.sum(y == k)))}
+        return [f"Read {name!r} as classes: {_sizes(sizes)}."] if sizes else []
     count, rows = counted(int(is_bound.sum()), "value"), name_rows(row_numbers[is_bound])
     return [f"Read {count} as a bound: {rows} of {name!r}."] if is_bound.any() else []
 
