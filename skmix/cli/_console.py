@@ -9,6 +9,7 @@ from textwrap import TextWrapper
 from skmix._utils.wording import Option, Part, Wording, as_keyword
 
 _WIDTH = 100
+_ONE_VALUE_EACH = ("target", "classes", "conditions", "solutes", "ignore")
 
 
 class Console:
@@ -45,6 +46,8 @@ def _as_flag(flags: Mapping[Option, str], option: Option) -> str:
         return flags.get(option, flag)
     else:
         words = [str(option.value)]
+    if option.name in _ONE_VALUE_EACH:
+        return " ".join(f"{flag} {shlex.quote(word)}" for word in words)
     return f"{flag} {shlex.join(words)}"
 
 

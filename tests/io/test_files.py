@@ -183,3 +183,12 @@ def test_the_number_of_components_is_limited():
     assert read_mixtures(lines[1:], amounts="parts")[0].shape == (1, 2 * MAX_SLOTS)
     with pytest.raises(ValueError, match="limit of 1,000 components"):
         read_mixtures(lines, amounts="parts")
+
+
+def test_a_long_column_of_distinct_numbers_keeps_its_gaps_and_faults(csv):
+    values = [f"{300 + k / 10_000:.4f}" for k in range(25_000)]
+    values[-3:] = ["", "n/a", "high"]
+    path = csv("smiles,FP\n" + "".join(f"CCO,{value}\n" for value in values))
+    sheet = read_sheet(path, ReadOptions("FP"), lenient=True)
+    assert sheet.y.tolist() == [float(value) for value in values[:-3]]
+    assert "'high' is not a number" in sheet.problems[-1]

@@ -200,8 +200,8 @@ def _by_compound(
         keys = [key if has_structure(key) else name_of_id(key) for key in source]
         named = (*request.listed_structureless, *(k for k in keys if k not in source))
         request = replace(request, training=ReadOptions(structureless=named))
-        source = pd.DataFrame({"compound": keys, noun: list(source.values())})
-    table = load_lookup(source, subject)
+        frame = pd.DataFrame({"compound": keys, noun: list(source.values())})
+    table = load_lookup(frame if isinstance(source, Mapping) else source, subject)
     columns = [column for column in table.columns if _HEADS[noun].search(column.header)]
     if len(columns) != 1:
         raise InputError(f"A {subject} needs one column {noun!r}. {table.listing()}")

@@ -111,7 +111,7 @@ class Column:
         sample = self._sample
         with_digit = sample.filter(pc.match_substring_regex(sample, r"^[^A-Za-z]*\p{Nd}"))
         is_plain = _matches(with_digit, _PLAIN)
-        others = map(looks_numeric, with_digit.filter(~is_plain).to_pylist())
+        others = map(looks_numeric, pc.filter(with_digit, ~is_plain).to_pylist())
         return bool(2 * (is_plain.sum() + sum(others)) >= len(sample) > 0)
 
     @cached_property
@@ -238,7 +238,7 @@ class Column:
     @cached_property
     def _sample(self) -> pa.Array:
         first = _trimmed(self._distinct[1][:_SAMPLE])
-        return first.filter(~_among(first, NO_VALUE))
+        return pc.filter(first, ~_among(first, NO_VALUE))
 
     @cached_property
     def _parsed(self) -> _Parsed:
@@ -252,7 +252,7 @@ class Column:
             digits = pc.replace_with_mask(digits, ~is_plain, bare := pa.array(texts, digits.type))
             is_plain[dressed] = _matches(bare, _PLAIN)
         has_comma = _mask(pc.match_substring(digits, ","))
-        plain = digits.filter(is_plain)
+        plain = pc.filter(digits, is_plain)
         plain = pc.replace_substring(plain, ",", ".") if has_comma.any() else plain
         values = np.full(len(digits), np.nan)
         values[is_plain] = plain.cast(pa.float64()).to_numpy()

@@ -165,8 +165,7 @@ def may_be_a_name(header: str) -> bool:
     """Whether this could be an ingredient's name, and nothing that is known to be none."""
     has_unit = re.search(r"[(\[][^A-Z]*[)\]]$", header)
     is_known = is_note(header) or is_result(header) or is_variable(header) or as_setting(header)
-    is_known = is_known or only_describes(header)
-    return not (has_unit or is_known)
+    return not (has_unit or is_known or only_describes(header))
 
 
 def only_describes(subject: str) -> bool:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 from skmix._utils.errors import InputError, about
 from skmix.io._reader.cells.files import Source
@@ -19,7 +20,7 @@ from skmix.io._reader.values.classes import find_labels
 
 def by_name(source: Source | Sequence[Source]) -> dict[str, Source]:
     """Name each of several sources for the messages. A lone one has the name ""."""
-    sources = list(source) if isinstance(source, list | tuple) else [source]
+    sources: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if len(sources) < 2:
         if not sources:
             raise InputError("The list of files is empty.")
@@ -87,7 +88,7 @@ def _found(
 def after(request: Request, earlier: Iterable[Reading]) -> Request:
     """Let a file know the ingredients of those before it, so that it need not prove them."""
     training, found = request.training, [reading.ingredients for reading in earlier]
-    structureless = [name for each in found for name in each.structureless]
+    structureless = tuple(name for each in found for name in each.structureless)
     names = {name: smiles for each in found for name, smiles in each.structures.items()}
     if request.for_model or not found:
         return request

@@ -63,7 +63,8 @@ def read_sheet(
     ([0, -1], "Column 'x1': 'half' is not a number.")
     """
     request, sources = replace(request_of(options), lacking=lacking), by_name(source)
-    tables, readings = {}, {}
+    tables = {}
+    readings: dict[str, Reading] = {}
     for file, each in sources.items():
         with in_file(file):
             tables[file] = load_table(each, request)
