@@ -287,6 +287,11 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         elif self.pure_table_ is not None:
             summary += " It was given the pure compounds' own values of the target."
         own = self.predictor_
+        if own and own.lean:
+            summary += (
+                " Trees came close to it on held-out rows, so where it is unsure of a new mixture, "
+                f"its prediction moves up to {own.lean.strength:.0%} of the way to theirs."
+            )
         facts = ModelFacts.of(
             self,
             name="Gaussian process",

@@ -11,13 +11,13 @@ from skmix._utils.types import Array, Indices, Texts
 from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._class_inputs import Encoder
 from skmix.models.gaussian_process._descriptors import Described
-from skmix.models.gaussian_process._fitting import canonical_order
 from skmix.models.gaussian_process._probit import (
     Labelled,
     ProbitProcess,
     condition,
     learn_kernel,
 )
+from skmix.models.gaussian_process._sampling import canonical_order
 from skmix.models.gaussian_process._threads import one_thread
 
 _MAX_INDUCING_ROWS = 1200

@@ -3,66 +3,98 @@
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
-from scipy.linalg import cho_solve
 from scipy.sparse import csr_array, eye_array
 
-from skmix._utils.types import Array, Indices
-from skmix.mixtures import MixtureTable
-from skmix.models.gaussian_process._algebra import factorise
+from skmix._utils.types import Indices
+from skmix.models.gaussian_process._exact import ExactProblem
+from skmix.models.gaussian_process._law import Levels, LinearisationPoint
 from skmix.models.gaussian_process._learning import QUICK, THOROUGH, Learned, learn
+from skmix.models.gaussian_process._novelty import KnownMixtures
 from skmix.models.gaussian_process._observations import Observations, Sites
 from skmix.models.gaussian_process._posterior import Posterior
 from skmix.models.gaussian_process._process import Inputs, Process
+from skmix.models.gaussian_process._sampling import canonical_order, learning_sample, thinned
 from skmix.models.gaussian_process._sparse import condition_sparsely
+from skmix.models.gaussian_process._trees import Lean
 
 MAX_EXACT_ROWS = 2000
+_MAX_LEARNING_ROWS = 1200
+_SAMPLE_ROWS = 1000
+_INDUCING_ROWS = 1400
 _MAX_THOROUGH_ROWS = 250
-_MAX_THOROUGH_ROWS_WITH_BOUNDS = 1000  # their sites settle slowly
-_INDUCING_ROWS = 1000
-_LEAST_ROWS_PER_MIXTURE = 12
 
 
-def fit_posterior(inputs: Inputs, observed: Observations) -> Posterior:
+def fit_posterior(inputs: Inputs, observed: Observations) -> tuple[Posterior, Lean | None]:
     """Fit a target that is not constant."""
-    limit = _MAX_THOROUGH_ROWS if observed.is_exact.all() else _MAX_THOROUGH_ROWS_WITH_BOUNDS
-    schedule = THOROUGH if len(inputs) <= limit else QUICK
-    if len(inputs) <= MAX_EXACT_ROWS:
-        return _condition_exactly(learn(inputs, observed, schedule), inputs, observed)
-
     order = canonical_order(inputs.table, observed.y)
     inputs, observed = inputs.take(order), observed.take(order)
-    sample = _whole_mixtures(inputs.table)
-    learned = learn(inputs.take(sample), observed.take(sample), schedule)
-    sites = _all_sites(learned, inputs, observed, sample)
-    inducing = _one_row_per_mixture(inputs.table, min(_INDUCING_ROWS, MAX_EXACT_ROWS))
-    return condition_sparsely(_widened(learned.process, inputs), inputs, observed, sites, inducing)
+    if len(inputs) <= min(_MAX_LEARNING_ROWS, MAX_EXACT_ROWS):
+        whole = _exactly(_learn(inputs, observed), inputs, observed)
+        return _posterior(whole), _lean(whole, inputs, observed)
+
+    rows = learning_sample(inputs.table, min(_SAMPLE_ROWS, MAX_EXACT_ROWS))
+    learned = _learn(inputs.take(rows), observed.take(rows))
+    sample = _exactly(learned, inputs.take(rows), observed.take(rows))
+    sites = _all_sites(learned, sample, inputs, observed, rows)
+    process, thin = _widened(learned.process, inputs), thinned(inputs.table)
+    lean = _lean(sample, inputs.take(thin), observed.take(thin))
+    if len(inputs) <= MAX_EXACT_ROWS:
+        return _posterior(_settled(process, inputs, observed, sites)), lean
+    n_inducing = min(_INDUCING_ROWS, MAX_EXACT_ROWS)
+    return condition_sparsely(process, inputs, observed, sites, thin, n_inducing), lean
 
 
-def canonical_order(table: MixtureTable, y: Array) -> Indices:
-    """Return a scrambled order of the rows that does not depend on the order they came in."""
-    # Square roots of distinct numbers give each composition a sum of its own.
-    key = table.fractions @ np.sqrt(np.arange(2.0, len(table.compounds) + 2))
-    order = np.lexsort((y, *table.conditions.T, *table.solutes.values(), key.round(9)))
-    return np.random.default_rng(0).permutation(order)
+def _learn(inputs: Inputs, observed: Observations) -> Learned:
+    # The sites of bounds settle slowly.
+    is_thorough = len(inputs) <= _MAX_THOROUGH_ROWS or not observed.is_exact.all()
+    return learn(inputs, observed, THOROUGH if is_thorough else QUICK)
 
 
-def _condition_exactly(learned: Learned, inputs: Inputs, observed: Observations) -> Posterior:
-    process, noise = learned.process, learned.noise + learned.sites.variances
-    z = process.warp.forward(observed.y) + learned.sites.shifts
-    whole, covariance = process.piece(inputs, np.arange(len(inputs))), process.covariance
-    matrix = process.cross_covariance(whole, whole.blends)
-    factor = factorise(matrix, noise, covariance.noise.jitter)
-    alpha = cho_solve((factor, True), z - whole.means)
-    return Posterior(process, whole.blends.rows, alpha, noise)
+def _exactly(learned: Learned, inputs: Inputs, observed: Observations) -> ExactProblem:
+    piece = learned.process.piece(inputs, np.arange(len(inputs)))
+    return ExactProblem(learned.process, piece, observed, learned.sites, learned.noise)
 
 
-def _all_sites(learned: Learned, inputs: Inputs, observed: Observations, sample: Indices) -> Sites:
+def _posterior(whole: ExactProblem) -> Posterior:
+    return Posterior(
+        whole.process,
+        whole.piece.blends.rows,
+        whole.alpha(),
+        whole.noise + whole.of_sites,
+        known=KnownMixtures.of(whole.piece.inputs.table),
+        cautious_alpha=whole.alpha(whole.cautious_errors()) if len(whole.mixtures) > 1 else None,
+    )
+
+
+def _lean(sample: ExactProblem, inputs: Inputs, observed: Observations) -> Lean | None:
+    """Trees know nothing of starting points, bounds or grades, so they are not tried with those."""
+    has_start = inputs.baseline is not None or np.isfinite(inputs.compounds.pure_values).any()
+    return None if has_start or observed.sides.any() else Lean.fit(sample, inputs, observed)
+
+
+def _settled(
+    process: Process, inputs: Inputs, observed: Observations, sites: Sites
+) -> ExactProblem:
+    """Fit the law and each row's noise to all rows, with the variances that a sample gave."""
+    rows, levels = np.arange(len(inputs)), Levels.of(inputs.table.conditions)
+    whole = ExactProblem(process, process.piece(inputs, rows), observed, sites)
+    whole.reweight()
+    point = LinearisationPoint.of(whole.piece.blends.rows, whole.alpha(), levels)
+    process = replace(process, point=point)
+    whole = ExactProblem(process, process.piece(inputs, rows), observed, sites, whole.noise)
+    whole.reweight()
+    return whole
+
+
+def _all_sites(
+    learned: Learned, sample: ExactProblem, inputs: Inputs, observed: Observations, rows: Indices
+) -> Sites:
     """Give each bound outside the sample a site, from what the sample predicts for it."""
     sites = observed.first_sites(learned.process.warp)
-    sites.shifts[sample], sites.variances[sample] = learned.sites
-    if (rest := np.setdiff1d(np.flatnonzero(observed.sides), sample)).size:
-        posterior = _condition_exactly(learned, inputs.take(sample), observed.take(sample))
-        means, variances = posterior.predict(inputs.take(rest), with_variance=True)
+    sites.shifts[rows], sites.variances[rows] = learned.sites
+    if (rest := np.setdiff1d(np.flatnonzero(observed.sides), rows)).size:
+        posterior, bounds = _posterior(sample), inputs.take(rest)
+        means, variances = posterior.predict(bounds, posterior.novelty(bounds), with_variance=True)
         margins = means - learned.process.warp.forward(observed.y[rest])
         sites.shifts[rest], sites.variances[rest] = Sites.matching(
             observed.sides[rest], margins, variances
@@ -81,20 +113,3 @@ def _widened(process: Process, inputs: Inputs) -> Process:
         by_solute={name: csr_array(widen.T @ own @ widen) for name, own in point.by_solute.items()},
     )
     return replace(process, training=inputs.compounds, point=point)
-
-
-def _ranks(ids: Indices) -> Indices:
-    """Number the rows of each group in their order."""
-    return pd.Series(ids).groupby(ids).cumcount().to_numpy()
-
-
-def _whole_mixtures(table: MixtureTable) -> Indices:
-    """Sample rows in series, which alone tell noise from interaction."""
-    ids, ranks = table.mixture_ids, _ranks(table.mixture_ids)
-    per_mixture = max(_LEAST_ROWS_PER_MIXTURE, MAX_EXACT_ROWS // (ids.max() + 1))
-    return np.lexsort((ranks, ids, ranks // per_mixture))[:MAX_EXACT_ROWS]
-
-
-def _one_row_per_mixture(table: MixtureTable, count: int) -> Indices:
-    """Take a row of each mixture in turn, then a second, and so on."""
-    return np.argsort(_ranks(table.mixture_ids), kind="stable")[:count]

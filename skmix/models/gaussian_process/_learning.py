@@ -36,7 +36,7 @@ from skmix.models.gaussian_process._term import (
     TrainingBlock,
     TrainingData,
 )
-from skmix.models.gaussian_process._warp import MAX_BEND, Warp
+from skmix.models.gaussian_process._warp import Warp
 
 _GAUSSIAN_ROUNDS = 2  # no row is taken for an outlier before the variances are roughly right
 _SETTLING_ROUNDS = 2  # the last rounds only let the law converge
@@ -125,9 +125,7 @@ class _Problem:
 
     def __init__(self, inputs: Inputs, observed: Observations):
         self.inputs, self.observed, self.y = inputs, observed, observed.y
-        # A few grades say nothing of the scale between them.
-        self.max_bend = 0.0 if observed.grades else MAX_BEND
-        self.min_bend = -self.max_bend
+        self.min_bend, self.max_bend = observed.bend_limits()
         has_start = inputs.baseline is not None or np.isfinite(inputs.compounds.pure_values).all()
         # A new compound's starting point may lie anywhere above zero: the logarithm must reach it.
         if has_start and 0 < 2 * observed.low < observed.high:

@@ -27,16 +27,14 @@ _ROWS_PER_BATCH = 350
 class _Neighbourhood(NamedTuple):
     members: Indices  # the rows of one mixture in a piece
     near: Indices  # its training rows
-    is_foreign: Mask  # which of those are of another mixture
 
 
 class Neighbours(Record, frozen=True):
-    """All training rows of a large table, whose `residuals` correct the mixtures near them.
+    """Training rows of a large table, whose `residuals` correct the mixtures near them.
 
     A mixture takes up to `n_own` rows of its own, and about `n_other` whose compounds are like
     its own under the kernel `similarity`. Where both solutes and solvents rank the rows, one of
-    them counts `precedence` times as much as the other. A row has `foreign_noise` more variance
-    where it corrects another mixture than its own.
+    them counts `precedence` times as much as the other.
     """
 
     rows: Rows
@@ -45,19 +43,11 @@ class Neighbours(Record, frozen=True):
     n_own: int
     n_other: int
     precedence: float = 10.0
-    foreign_noise: Array | None = None
 
     @classmethod
-    def default(cls, process: Process, rows: Rows, residuals: Array, foreign_noise: Array) -> Self:
+    def default(cls, process: Process, rows: Rows, residuals: Array) -> Self:
         similarity = standard_kernels(process.training).get("traits", Identity())
-        return cls(
-            rows,
-            residuals,
-            similarity,
-            _OWN_NEIGHBOURS,
-            _OTHER_NEIGHBOURS,
-            foreign_noise=foreign_noise,
-        )
+        return cls(rows, residuals, similarity, _OWN_NEIGHBOURS, _OTHER_NEIGHBOURS)
 
     def correct(self, process: Process, noise: Array, piece: Piece) -> tuple[Array, Array]:
         """Return each row's correction, and the variance that its neighbours explain."""
@@ -70,11 +60,10 @@ class Neighbours(Record, frozen=True):
             among = covariance.among(known)
             context = covariance.context(own.compounds, known.compounds)
             cross = covariance.matrix(Block(context, own, known))
-            for members, near, is_foreign in batch:
+            for members, near in batch:
                 rows, columns = all_members.searchsorted(members), all_near.searchsorted(near)
                 local = among[columns].take(columns, axis=1)
-                more = 0 if self.foreign_noise is None else is_foreign * self.foreign_noise[near]
-                factor = factorise(local, noise[near] + more, covariance.noise.jitter)
+                factor = factorise(local, noise[near], covariance.noise.jitter)
                 sides = np.vstack([self.residuals[near], cross[rows].take(columns, axis=1)])
                 whitened = blas.dtrsm(1.0, factor, sides.T, lower=True, overwrite_b=True)
                 correction[members] = whitened[:, 0] @ whitened[:, 1:]
@@ -101,8 +90,7 @@ class Neighbours(Record, frozen=True):
                 # The solute in similar solvents, and similar solutes in these solvents.
                 in_these = self.precedence * rankings[-1] + likeness
                 rankings = [*(self.precedence * likeness + other for other in rankings), in_these]
-            near = self._choose(np.flatnonzero(own), rankings)
-            yield _Neighbourhood(members, near, ~own[near])
+            yield _Neighbourhood(members, self._choose(np.flatnonzero(own), rankings))
 
     def _rank_by_components(self, identity: Array, similarity: Array) -> tuple[Mask, list[Array]]:
         """Mark the rows with just these components, and score all rows in several ways."""

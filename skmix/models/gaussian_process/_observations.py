@@ -15,7 +15,7 @@ from skmix._utils.errors import InputError, Refusal
 from skmix._utils.types import Array, Indices, Mask, TargetLike
 from skmix.mixtures import MixtureTable, as_numbers
 from skmix.models.gaussian_process._hyperparameters import Solution
-from skmix.models.gaussian_process._warp import Warp
+from skmix.models.gaussian_process._warp import MAX_BEND, Warp
 
 # A target is graded, as pass or fail is, if it has few values and each is shared by many blends.
 _MAX_GRADES = 10
@@ -27,6 +27,8 @@ _LEAST_BLENDS_AT_BOUND = 5
 _LEAST_EXCESS_AT_BOUND = 3.0
 
 _MAX_WEIGHT_RATIO = 1e8  # to the typical weight; beyond it a row is exact, or has no effect
+
+_MAX_GAPS_TO_POLE, _VALUES_PER_GAP = 4, 10
 
 _EM_STEPS = 20
 _DAMPING = 0.6  # the share of each update of the sites that is taken
@@ -106,6 +108,20 @@ class Observations:
 
     def warp(self, bend: float) -> Warp:
         return Warp.fit(self.given, self.low, self.high, bend)
+
+    def bend_limits(self) -> tuple[float, float]:
+        """Keep the logarithm's pole a few gaps between values away from the range.
+
+        The likelihood would draw it right up to the last value, which the next one may well pass.
+        """
+        if self.grades:  # a few grades say nothing of the scale between them
+            return 0.0, 0.0
+        values = np.unique(self.given)
+        if not (count := min(len(values) // _VALUES_PER_GAP, _MAX_GAPS_TO_POLE)):
+            return -MAX_BEND, MAX_BEND
+        distances = np.array([self.high - values[-1 - count], values[count] - self.low])
+        downwards, upwards = np.minimum(np.log1p((self.high - self.low) / distances), MAX_BEND)
+        return -downwards, upwards
 
     def log_jacobian(self, warp: Warp) -> float:
         """Sum the log slope at the exact values. A tied end has its mean up to the next value."""

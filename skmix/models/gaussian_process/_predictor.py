@@ -24,6 +24,7 @@ from skmix.models.gaussian_process._scaling import Features, Scaling
 from skmix.models.gaussian_process._starting_points import Measured
 from skmix.models.gaussian_process._summary import LawSummary, summarise_law
 from skmix.models.gaussian_process._threads import one_thread
+from skmix.models.gaussian_process._trees import Lean
 from skmix.models.gaussian_process._warp import Warp
 
 _Levels: TypeAlias = dict[str, tuple[str, ...]]  # of each category
@@ -74,6 +75,7 @@ class Predictor(Record, frozen=True):
     conditions: Scaling
     posterior: Posterior
     limits: Limits
+    lean: Lean | None = None
     grades: tuple[float, ...] = ()
     unifac: Unifac | None = None
     look_ups: LookUps | None = None
@@ -114,17 +116,21 @@ class Predictor(Record, frozen=True):
         inputs = Inputs(
             _scaled(table, self.conditions, self.levels), compounds.take(held), baseline, excess
         )
+        novelty = self.posterior.novelty(inputs)
+        lean = self.lean if novelty.mixture.any() else None
         with one_thread():
             mean, variance = self.posterior.predict(
                 inputs,
-                with_variance=with_std or bool(self.grades),
+                novelty,
+                with_variance=with_std or bool(self.grades or lean),
                 value_variances=doubts[held] if baseline is None and doubts.any() else None,
             )
         if self.grades:
             return self._graded(mean, variance)
         predictions, is_held = self.limits.clip(warp.inverse(mean), inputs)
         variance[is_held] += (mean - warp.forward(predictions))[is_held] ** 2
-        return predictions, np.sqrt(variance) / warp.slope(predictions)
+        stds = np.sqrt(variance) / warp.slope(predictions)
+        return lean.apply(predictions, stds, inputs, novelty) if lean else predictions, stds
 
     def _graded(self, mean: Array, variance: Array) -> tuple[Array, Array]:
         """Return the expected grade, with a deviation that is never below that of rounding."""
@@ -154,12 +160,12 @@ def fit_predictor(
     )
     observed = Observations.of(*measured)
     with one_thread():
-        posterior = fit_posterior(inputs, observed)
+        posterior, lean = fit_posterior(inputs, observed)
         summary = summarise_law(posterior.process, inputs, observed)
         look_ups = find_look_ups(posterior, inputs, kind) if handbook else None
     limits = Limits.default(posterior.process.warp, observed)
     return Predictor(
-        space, levels, conditions, posterior, limits, observed.grades, unifac, look_ups
+        space, levels, conditions, posterior, limits, lean, observed.grades, unifac, look_ups
     ), summary
 
 

@@ -19,7 +19,7 @@ from skmix._utils.types import Array, Indices, Texts
 from skmix._utils.units import condition_quantity, convert
 from skmix.mixtures import CompoundTable, MixturesLike, MixtureTable, Target
 from skmix.models.gaussian_process._algebra import row_range
-from skmix.models.gaussian_process._fitting import canonical_order
+from skmix.models.gaussian_process._sampling import canonical_order
 
 _BASELINE_FOLDS = 5
 # Starting points that are merely far off, as at a eutectic, are no fault: the process learns that.

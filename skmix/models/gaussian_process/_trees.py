@@ -1,0 +1,186 @@
+"""Lean on extremely randomised trees where the process is unsure of a new mixture.
+
+The process extrapolates, which is its strength where a law holds, and the source of its largest
+misses where none does. Trees never leave the range of the data. They are used only for a table on
+which they come close to the process.
+"""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.tree import ExtraTreeRegressor
+
+from skmix._utils.records import Record
+from skmix._utils.types import Array, Indices, Mask
+from skmix.mixtures import MixtureTable
+from skmix.models.gaussian_process._exact import ExactProblem
+from skmix.models.gaussian_process._novelty import Novelty
+from skmix.models.gaussian_process._observations import Observations
+from skmix.models.gaussian_process._process import Inputs
+
+_FEATURE_GROUPS = ("trait", "size", "property", "descriptor", "constant")
+_LEAST_MIXTURES = 10
+_MIXTURE_FOLDS, _TREES_PER_MIXTURE_FOLD = 5, 3
+_COMPOUND_FOLDS, _TREES_PER_COMPOUND_FOLD = 10, 2
+_TREES_OF_LARGE_TABLE = 32
+_SHARE_OF_FEATURES = 0.3
+_ROWS_PER_LEAF, _LEAVES = 4, (128, 1024)
+_LEAST_LEAF_WEIGHT = 1e-5  # as a share, so that a row without weight gets no leaf
+_TARGET_STEPS = 2**14  # on this grid sums are exact, so ties break alike in every unit
+# The process's held-out error over the trees': leaning starts at the first, and is full at the
+# second. The process's is the more hopeful, as its variances were learned on all rows.
+_FIRST_RATIO, _FULL_RATIO = 0.6, 0.75
+_HOPELESS_RATIO = 0.45  # for mixtures alone; it saves trying compounds
+_ROWS_AT_ONCE = 2048
+
+
+class Forest(Record, frozen=True):
+    """The nodes of some trees, which read the conditions and the rows' mean `features`.
+
+    Node k goes on to ``children[k, 1]`` if the input ``columns[k]`` is above ``numbers[k]``, and
+    else to ``children[k, 0]``. A leaf is its own child, and its number is its value.
+    """
+
+    features: tuple[str, ...]
+    roots: Indices
+    children: NDArray[np.int32]
+    columns: NDArray[np.int32]
+    numbers: Array
+    depth: int
+
+    def predict(self, inputs: Inputs) -> Array:
+        """Return the median of the trees."""
+        result = np.empty(len(inputs))
+        for rows in np.array_split(np.arange(len(inputs)), len(inputs) // _ROWS_AT_ONCE + 1):
+            columns = _columns(inputs.take(rows), self.features)
+            starts = np.arange(0, columns.size, columns.shape[1])[:, None]
+            nodes = np.tile(self.roots, (len(rows), 1))
+            for _ in range(self.depth):
+                is_above = columns.take(starts + self.columns.take(nodes)) > self.numbers.take(
+                    nodes
+                )
+                nodes = self.children.take(2 * nodes + is_above)
+            result[rows] = np.median(self.numbers[nodes], axis=1)
+        return result
+
+
+class Lean(Record, frozen=True):
+    """Moves a new mixture's prediction towards the `forest` by ``strength · std² / (std² + s²)``.
+
+    Here s is the trees' mean error: `mixture_error`, or `compound_error` with a new compound.
+    """
+
+    forest: Forest
+    strength: float
+    mixture_error: float
+    compound_error: float
+
+    @classmethod
+    def fit(cls, sample: ExactProblem, inputs: Inputs, observed: Observations) -> Self | None:
+        """Compare the process with trees on the `sample`. They serve as the forest if it is all."""
+        own, measured = sample.piece.inputs, sample.observed
+        features = own.compounds.names_in(*_FEATURE_GROUPS)
+        if not features or len(sample.mixtures) < _LEAST_MIXTURES:
+            return None
+        grower, table = _Grower(own, measured, features), own.table
+        rng = np.random.default_rng(0)
+
+        def error(rows: list[Indices], predictions: list[Array]) -> float:
+            every = np.hstack(rows)
+            misses = (
+                np.clip(np.hstack(predictions), measured.low, measured.high) - measured.y[every]
+            )
+            return float(np.average(np.abs(misses), weights=measured.weights[every]))
+
+        folds = _folds(rng.permutation(len(sample.mixtures))[table.mixture_ids], _MIXTURE_FOLDS)
+        on_mixtures = error(folds, [grower.grow(_TREES_PER_MIXTURE_FOLD, rows) for rows in folds])
+        of_process = error(sample.mixtures, [sample.held_out(rows) for rows in sample.mixtures])
+        if not of_process > _HOPELESS_RATIO * on_mixtures > 0:
+            return None
+        ratio, on_compounds = of_process / on_mixtures, on_mixtures
+        if folds := _compound_folds(table, rng.permutation(len(table.compounds))):
+            on_compounds = error(folds, [grower.grow(_TREES_PER_COMPOUND_FOLD, f) for f in folds])
+            of_process = error(folds, [sample.held_out(rows) for rows in folds])
+            ratio = np.sqrt(ratio * of_process / on_compounds)
+        strength = min((ratio - _FIRST_RATIO) / (_FULL_RATIO - _FIRST_RATIO), 1.0)
+        if strength <= 0:
+            return None
+        if len(inputs) > len(own):
+            grower = _Grower(inputs, observed, features)
+            grower.grow(_TREES_OF_LARGE_TABLE)
+        return cls(grower.forest(), float(strength), on_mixtures, on_compounds)
+
+    def apply(self, predictions: Array, stds: Array, inputs: Inputs, novelty: Novelty) -> Array:
+        rows = np.flatnonzero(novelty.mixture)
+        errors = self.mixture_error + novelty.compound * (self.compound_error - self.mixture_error)
+        weights = self.strength * novelty.mixture / (1 + (errors / stds) ** 2)
+        leaned = predictions.copy()
+        leaned[rows] += weights[rows] * (self.forest.predict(inputs.take(rows)) - leaned[rows])
+        return leaned
+
+
+class _Grower:
+    """Grows trees on a table, and keeps them."""
+
+    def __init__(self, inputs: Inputs, observed: Observations, features: tuple[str, ...]):
+        self.features, self.weights = features, observed.weights
+        self.columns = np.asfortranarray(_columns(inputs, features))
+        self.centre, self.step = observed.y.mean(), observed.y.std() / _TARGET_STEPS or 1.0
+        self.target = np.rint((observed.y - self.centre) / self.step)
+        self.trees: list[ExtraTreeRegressor] = []
+        self.random = np.random.RandomState(0)
+
+    def grow(self, count: int, held_out: Indices | None = None) -> Array:
+        """Add trees that do not see some rows, and return their mean prediction of those."""
+        weights, rows = self.weights.copy(), [] if held_out is None else held_out
+        weights[rows] = 0
+        columns, total = self.columns[rows], np.zeros(len(rows))
+        for _ in range(count):
+            tree = ExtraTreeRegressor(
+                max_features=_SHARE_OF_FEATURES,
+                max_leaf_nodes=int(np.clip(len(weights) // _ROWS_PER_LEAF, *_LEAVES)),
+                min_weight_fraction_leaf=_LEAST_LEAF_WEIGHT,
+                random_state=self.random,
+            )
+            self.trees.append(tree.fit(self.columns, self.target, weights, check_input=False))
+            total += tree.predict(columns, check_input=False)
+        return self.centre + self.step * total / count
+
+    def forest(self) -> Forest:
+        trees = [tree.tree_ for tree in self.trees]
+        sizes = [tree.node_count for tree in trees]
+        roots = np.cumsum(sizes) - sizes
+        left, right, columns, thresholds, values = (
+            np.hstack([getattr(tree, name).ravel() for tree in trees])
+            for name in ("children_left", "children_right", "feature", "threshold", "value")
+        )
+        is_leaf = left < 0
+        branches = np.array([left, right]) + np.repeat(roots, sizes)
+        children = np.where(is_leaf, np.arange(len(left)), branches)
+        return Forest(
+            self.features,
+            roots,
+            np.ascontiguousarray(children.T, dtype=np.int32),
+            np.where(is_leaf, 0, columns).astype(np.int32),
+            np.where(is_leaf, self.centre + self.step * values, thresholds),
+            max(tree.max_depth for tree in trees),
+        )
+
+
+def _columns(inputs: Inputs, features: tuple[str, ...]) -> NDArray[np.float32]:
+    table, of_compounds = inputs.table, inputs.compounds.filled(features)
+    padded = np.vstack([of_compounds, np.zeros(len(features))])  # for an absent solute
+    of_solutes = (padded[table.solutes[name]] for name in sorted(table.solutes))
+    parts = [table.fractions @ of_compounds, table.conditions, *of_solutes]
+    return np.hstack(parts, dtype=np.float32)
+
+
+def _folds(ids: Indices, count: int) -> list[Indices]:
+    return [np.flatnonzero(ids % count == fold) for fold in range(count)]
+
+
+def _compound_folds(table: MixtureTable, ids: Indices) -> list[Indices]:
+    members = table.members
+    folds: list[Mask] = [members @ (ids % _COMPOUND_FOLDS == k) > 0 for k in range(_COMPOUND_FOLDS)]
+    return [np.flatnonzero(fold) for fold in folds if 0 < fold.mean() < 1]
