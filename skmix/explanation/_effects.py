@@ -129,7 +129,8 @@ def _identify(
 ) -> dict[str, str]:
     """Map the id of each ingredient that was asked for to the text that asked for it."""
     known = {folded(name): key for key, name in written_names(X).items()}
-    trained, found = set().union(*map(trained_on, models)), {}
+    trained = {key for model in models for key in trained_on(model)}
+    found: dict[str, str] = {}
     for text in [ingredients] if isinstance(ingredients, str) else ingredients:
         key = known.get(folded(text), id_of_name(text))
         if folded(text) not in known and key not in trained:
@@ -166,8 +167,8 @@ def _effects(
     """Return the effects by output, row and ingredient, and the reasons by row and ingredient."""
     shape, wording = (len(variants.settings), len(columns)), Wording(variants.names)
     now = variants.predict(np.arange(shape[0]), variants.fractions)
-    effects = np.empty((shape[0] * shape[1], now.shape[1]))
-    texts = np.full(len(effects) * with_reasons, NO_VALUE().text(), dtype=object)
+    effects: Array = np.empty((shape[0] * shape[1], now.shape[1]))
+    texts: Texts = np.full(len(effects) * with_reasons, NO_VALUE().text(), dtype=object)
     for batch in gen_batches(len(effects), _BATCH):
         cells = np.arange(batch.start, batch.stop)
         rows, added = cells // shape[1], columns[cells % shape[1]]

@@ -77,7 +77,7 @@ class RocDisplay(Display):
                 false, true, _ = roc_curve(is_member, own)
                 self.areas_[label] = area = float(auc(false, true))
                 name = f"{shortened(str(label))}: AUC {area:.2f}"
-                ax.plot(false, true, label=name, **style | {"marker": ""})
+                ax.plot(false, true, label=name, color=style["color"], ls=style["linestyle"])
         ax.set(xlim=_LIMITS, ylim=_LIMITS)
         label_axes(ax, "False positive rate", "True positive rate")
         add_legend(ax)

@@ -94,7 +94,8 @@ class EffectDisplay(Display):
         if effects.columns.nlevels > 1 and output in effects.columns.unique(0):
             effects, reasons = effects[output], reasons[output]
         effects = effects.rename(columns=dict(names or {}))
-        return cls(effects, reasons, **{"target": name} | options).plot(ax)
+        named: dict[str, Any] = {"target": name}
+        return cls(effects, reasons, **named | options).plot(ax)
 
     def _size(self) -> tuple[float, float]:
         return 7, 1.4 + 0.34 * min(self.top, self.effects.shape[1])
@@ -122,7 +123,7 @@ class EffectDisplay(Display):
             scatter(ax, x[cells], y[cells], style, name, has_value.sum())
         if len(x) > 1:
             ax.plot(self.means_, range(len(order)), "|", color=INK, ms=15, mew=2, label="mean")
-        for k in np.flatnonzero(~has_value.any(axis=0)):
+        for k in np.flatnonzero(~has_value.any(axis=0)).tolist():
             ax.text(0, k, " unknown", color=GREY, va="center")
         ax.axvline(0, **GUIDE)
         ax.set_xlim(limits)

@@ -41,7 +41,7 @@ def _parity(result: ValidationResult) -> Figure:
         scores = result.scores.loc[(split, MODEL)]
         error = f"MAE {amount(scores['mae'], result.labels.unit)}"
         if result.is_skewed:
-            error = f"median error {percent(scores['relative_error'])}"
+            error = f"relative error {percent(scores['relative_error'])}"
         ax.set_title(f"{ax.get_title()}\n{wrapped(error, 24, 2)}", **PLAIN)
     return figure
 

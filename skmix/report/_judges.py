@@ -9,7 +9,12 @@ import pandas as pd
 from skmix._utils.numbers import amount, deserved, number, share
 from skmix._utils.text import counted
 from skmix._utils.types import Array, Mask
-from skmix.metrics import LEAST_PROBABILITY, observed_probabilities, probability_column
+from skmix.metrics import (
+    LEAST_PROBABILITY,
+    observed_probabilities,
+    probability_column,
+    relative_error,
+)
 from skmix.report._measures import percent
 from skmix.validation import ValidationResult
 
@@ -97,24 +102,23 @@ class ErrorJudge:
 class RelativeErrorJudge(ErrorJudge):
     """Judges a target that spans decades, whose mean error speaks for its largest values only."""
 
-    noun: ClassVar = "median relative error"
-    promise: ClassVar = "expect an error of about {} of the value."
+    noun: ClassVar = "relative error"
+    promise: ClassVar = "expect a relative error of about {}."
     qualifier: ClassVar = "relative error"
     guess: ClassVar = "the training median"
 
     def loss(self, rows: pd.DataFrame) -> float:
-        return (rows["prediction"] / rows["observed"] - 1).abs().median()
+        return relative_error(rows["observed"], rows["prediction"])
 
     def model_and_guess(self, rows: pd.DataFrame) -> tuple[float, float]:
-        """Compare mean errors of the logarithm: a median is blind to the few large values."""
-        values, observed = self.result.fitted["observed"], rows["observed"]
-        predicted = rows["prediction"].where(rows["prediction"] > 0, values.min())
-        own, guessed = (np.log(own / observed).abs().mean() for own in (predicted, values.median()))
-        return own, guessed
+        """Return mean errors of the logarithm, to which the limits for a mean error apply."""
+        return np.log1p(self.loss(rows)), np.log1p(self._loss_of_guess(rows))
 
     def of_guess(self, rows: pd.DataFrame) -> str:
-        own, guessed = map(_factor, self.model_and_guess(rows))
-        return f"a mean factor of {guessed}, against the model's {own}"
+        return self.write(self._loss_of_guess(rows))
+
+    def _loss_of_guess(self, rows: pd.DataFrame) -> float:
+        return relative_error(rows["observed"], rows["training_median"])
 
     def write(self, loss: float) -> str:
         return percent(loss)
@@ -123,7 +127,8 @@ class RelativeErrorJudge(ErrorJudge):
         ratios = rows["prediction"] / rows["observed"]
         mean_error = ErrorJudge(self.result).headline(rows)
         text = (
-            f"That is the median over {_held_out(rows)}; the mean absolute error is {mean_error}."
+            f"That is {self._size(np.log1p(self.loss(rows)))} either way, as the geometric mean "
+            f"over {_held_out(rows)}. The mean absolute error is {mean_error}."
         )
         if n_impossible := int((ratios <= 0).sum()):
             return [f"{text} {counted(n_impossible, 'prediction')} fell to zero or below."]
@@ -177,7 +182,7 @@ class ClassJudge(ErrorJudge):
         return f"a log loss of {self.write(first)}, against the model's {self.write(second)}"
 
     def has_answer(self, rows: pd.DataFrame) -> Mask:
-        return np.isfinite(self._probabilities(rows)).all(axis=1)
+        return np.isfinite(self._probabilities(rows).sum(axis=1))
 
     def details(self, rows: pd.DataFrame) -> list[str]:
         shares = rows["observed"].value_counts(normalize=True)

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from math import isnan
 from typing import NamedTuple
 
+import pandas as pd
+
 from skmix._utils.numbers import UNDEFINED, number, score, share
 from skmix._utils.units import find_unit
-from skmix.validation import ValidationResult
+from skmix.validation import MEAN, ValidationResult
 
 _TEMPERATURES = ("flash_point", "auto_ignition")
 
@@ -46,6 +48,11 @@ def measures_of(result: ValidationResult) -> list[Measure]:
     """List the measures of a result, its loss first."""
     found = [measure for measure in _MEASURES if measure.column in result.scores]
     return sorted(found, key=lambda measure: measure.column != result.loss)
+
+
+def shown_scores(result: ValidationResult) -> pd.DataFrame:
+    """Return the scores with one constant baseline: the one that the verdict compares with."""
+    return result.scores.drop(MEAN, level=1, errors="ignore") if result.is_skewed else result.scores
 
 
 def has_true_zero(result: ValidationResult) -> bool:

@@ -19,7 +19,7 @@ from skmix.report._contents import UNLIKELY, Contents
 from skmix.report._drivers import Drivers
 from skmix.report._figures import draw_figures
 from skmix.report._judges import FEWEST_FOR_A_COMPARISON, FEWEST_FOR_A_FIGURE, judge_of
-from skmix.report._measures import chance_measure, measures_of
+from skmix.report._measures import chance_measure, measures_of, shown_scores
 from skmix.report._results import Results, listed, shared_notes
 from skmix.report._settings import settings
 from skmix.report._structures import draw_compounds, draw_simplexes
@@ -92,6 +92,7 @@ def _study(result: ValidationResult, prefix: str) -> dict[str, Any]:
         "outer_kind": type(result.model.estimator).__name__,
         "judge": judge_of(result),
         "measures": measures_of(result),
+        "shown_scores": shown_scores(result),
         "chance_measure": chance_measure(result),
         "findings": findings(result),
         "cautions": cautions(result),

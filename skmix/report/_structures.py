@@ -34,7 +34,8 @@ class Drawn(NamedTuple):
 
 def draw_compounds(results: list[ValidationResult]) -> list[Drawn]:
     """Draw the most frequent compounds. Each is counted for the target that has it most often."""
-    counts, names = Counter[str](), {}
+    counts: Counter[str] = Counter()
+    names: dict[str, str] = {}
     for result in results:
         table = result.table
         counts |= Counter(

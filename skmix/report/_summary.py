@@ -11,7 +11,7 @@ import pandas as pd
 from skmix._folds import SPLITS
 from skmix._utils.numbers import number, score
 from skmix._utils.text import counted
-from skmix.report._measures import chance_measure, measures_of
+from skmix.report._measures import chance_measure, measures_of, percent, shown_scores
 from skmix.report._results import Results, listed, shared_notes
 from skmix.report._verdict import SAFETY, verdict
 from skmix.validation import MODEL, HoldOut, ValidationResult
@@ -157,7 +157,7 @@ def _text(result: ValidationResult, left_out: list[str]) -> str:
 
 
 def _scores(result: ValidationResult) -> str:
-    scores = result.scores.rename(_hyphenated, level="split")
+    scores = shown_scores(result).rename(_hyphenated, level="split")
     columns = {own.name: _column(scores[own.column], own.write) for own in measures_of(result)}
     table = pd.DataFrame({"rows": scores["n"], **columns}).to_string(index_names=False)
     kind = "Errors" if result.classes is None else "Scores"
@@ -171,6 +171,8 @@ def _hold_out(result: ValidationResult, held: HoldOut) -> str:
     else:
         parts = [f"MAE {number(figures['aae'])}", f"RMSE {number(figures['rmse'])}"]
         parts.append(f"Q²F1 {score(figures['q2_f1'])}")
+        if result.is_skewed:
+            parts.append(f"relative error {percent(figures['relative_error'])}")
     return _typed(", ".join(parts))
 
 

@@ -53,25 +53,23 @@ def test_a_wrong_class_is_the_first_suspect():
 def test_a_skewed_target_is_judged_by_relative_errors_on_log_axes():
     page, result = page_of(studies.skewed), studies.skewed()
     rows = result.predictions.query("novelty == 'new_mixture'")
-    error = np.median(abs(rows["prediction"] - rows["observed"]) / rows["observed"])
-    assert f"about {100 * error:.2g} % of the value" in verdict(result)[1]
+    error = np.exp(np.log(rows["prediction"] / rows["observed"]).abs().mean()) - 1
+    assert f"a relative error of about {100 * error:.2g} %" in verdict(result)[1]
     assert "1 10 100" in page["parity"]
     assert "Measured ÷ predicted" in page["residuals"]
     assert "Relative error" in summary_text(result)
+    assert "training mean" not in page[""] + summary_text(result)
 
 
-def test_a_model_that_finds_the_few_large_values_is_better_than_their_median():
+def test_a_model_that_misses_the_few_large_values_is_no_better_than_their_median():
     result = studies.skewed()
-    rows = result.predictions.copy()
-    rows["observed"] = np.where(rows["row"] % 3, 10.0, 1000.0)
-    rows["prediction"] = 1.2 * rows["observed"]
-    result = replace(
-        result,
-        predictions=rows,
-        fitted=result.fitted.assign(observed=rows["observed"][:60].to_numpy()),
-    )
-    assert "against the model's 1.20" in verdict(result)[1]
-    assert "better than guessing" not in verdict(result)[1]
+    observed = np.where(result.predictions["row"] % 3, 10.0, 1000.0)
+    rows = result.predictions.assign(observed=observed, prediction=10.0, training_median=10.0)
+    missed = verdict(replace(result, predictions=rows))[1]
+    found = verdict(replace(result, predictions=rows.assign(prediction=1.2 * observed)))[1]
+    assert "no better than guessing the training median" in missed
+    assert "about 20 %. That is a factor of 1.20 either way" in found
+    assert "better than guessing" not in found
 
 
 def test_the_page_lists_the_ingredients_that_matter_most():
