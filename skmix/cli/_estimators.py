@@ -28,7 +28,7 @@ from skmix.validation import gamlr_with_rule
 _FEWEST_ROWS_FOR_AN_EQUATION = 3
 _OF_RULES = ("rule", "families", "filter")
 _OF_GAMLR = (
-    *("protocol", "features", "n_features", *_OF_RULES),
+    *("protocol", "features", "n_features_to_select", *_OF_RULES),
     *("labelings", "max_correlation", "max_vif", "fitness"),
 )
 
@@ -122,7 +122,7 @@ def gamlr(inputs: Inputs, arguments: Namespace) -> BaseEstimator:
             f"the table has {len(table)}."
         )
     settings = {
-        "n_features_to_select": arguments.n_features,
+        "n_features_to_select": arguments.n_features_to_select,
         "cv": arguments.fitness,
         "max_vif": arguments.max_vif,
         "max_correlation": arguments.max_correlation,

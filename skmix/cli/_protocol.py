@@ -25,7 +25,7 @@ _PROTOCOLS: dict[str, dict[str, Any]] = {
     "pan": {"features": "rules", "hold_out": "points", "mean_effects": "absolute"},
     "shen": {"features": "simplex", "hold_out": "compounds", "mean_effects": "signed"},
 }
-_BOTH_PAPERS = {"n_features": 6, "manuscript": True}
+_BOTH_PAPERS = {"n_features_to_select": 6, "manuscript": True}
 # On one split, the comparison takes a third of the searches. `--compare-rules` asks for all three.
 _PANS_RULES = {"compare_rules": "points_out"}
 _PANS_DESCRIPTORS = {"families": ["all"], "filter": "compounds"}

@@ -23,6 +23,7 @@ from skmix._utils.types import (
     Matrix,
     RandomState,
 )
+from skmix._utils.wording import Option
 from skmix.selection._columns import unit_columns
 from skmix.selection._folds import inner_folds
 from skmix.selection._gram import Correlations
@@ -247,9 +248,10 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         if largest < size:
             kind = "linearly independent" if self.estimator is None else "distinct"
             raise Refusal(
-                f"n_features_to_select={size} is more than the rank of the data allows: X has only "
+                Option("n_features_to_select", size),
+                " is more than the rank of the data allows: X has only "
                 f"{largest} feature(s) that vary and are {kind}. Ask for at most {largest}, or "
-                "for 'auto'. (Mixing m compounds linearly gives a rank of at most m - 1.)"
+                "for 'auto'. (Mixing m compounds linearly gives a rank of at most m - 1.)",
             )
         space = search.at_size(size)
         if not space.winner:

@@ -116,6 +116,7 @@ def _add_equation(parser: ArgumentParser) -> None:
     add("--rule", metavar="NAME", help="a mixing rule; by default a direct one is chosen per fold")
     add(
         "--n-features",
+        dest="n_features_to_select",
         type=_size,
         metavar="N",
         help="descriptors in the equation; auto, the default, adds them until gains stop",
