@@ -1,8 +1,9 @@
 """Redraw the manual's pictures with the code that the manual shows.
 
 ``python benchmarks/figures.py docs/gallery.md`` runs a page's examples, as the tests do. Where the
-page shows ``images/NAME.png`` and an example wrote ``NAME.png``, that becomes the picture. Of a
-``NAME.html`` it takes the first screen, which needs Chromium. By default all pages are run.
+page shows ``images/NAME.png`` and an example wrote ``NAME.png``, that becomes the picture. So does
+``FOLDER/**/NAME.png`` for ``images/FOLDER-NAME.png``. Of a ``NAME.html`` it takes the first screen,
+which needs Chromium. By default all pages are run.
 """
 
 import argparse
@@ -34,9 +35,10 @@ def redraw(page: Path) -> None:
             for html in Path(folder).rglob(f"{name}.html"):
                 command = [*CHROMIUM, f"--screenshot={html.with_suffix('.png')}", html.as_uri()]
                 subprocess.run(command, check=True, capture_output=True)
-            if picture := next(Path(folder).rglob(f"{name}.png"), None):
-                shrink(picture, IMAGES / picture.name)
-                print(f"Drew {picture.name}")
+            patterns = f"{name}.png", f"{name.replace('-', '/**/', 1)}.png"
+            if pictures := [path for own in patterns for path in Path(folder).rglob(own)]:
+                shrink(pictures[0], IMAGES / f"{name}.png")
+                print(f"Drew {name}.png")
 
 
 def shrink(source: Path, target: Path) -> None:
