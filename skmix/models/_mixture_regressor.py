@@ -62,7 +62,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         lacks are estimated. A frame may have a column for each condition.
     baseline : regressor, default=None
         A model to start from: the process learns what it misses. It is cloned and fitted in `fit`.
-        Rows that it refuses are predicted without it.
+        A second process without it is averaged in, and alone predicts the rows that it refuses.
     handbook : bool, default=True
         Whether to look up measured constants of each compound, such as its boiling point, and
         UNIFAC's activity coefficients. The fit learns which of them matter.
@@ -245,14 +245,10 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             assert self.unaided_ is not None
             baseline = gp.baseline_values(self.baseline_, X, table, self.target_)
             is_aided = np.isfinite(baseline) & (self.predictor_ is not None)
-            result = np.empty((2, len(table)))
+            result = self.unaided_._predict(table, None, return_std or bool(is_aided.any()))
             if is_aided.any():
-                aided = table.take(is_aided)
-                result[:, is_aided] = self._predict(aided, baseline[is_aided], return_std)
-            if not is_aided.all():
-                result[:, ~is_aided] = self.unaided_._predict(
-                    table.take(~is_aided), None, return_std
-                )
+                aided = self._predict(table.take(is_aided), baseline[is_aided], True)
+                result[:, is_aided] = gp.pooled(aided, result[:, is_aided])
         return (result[0], result[1]) if return_std else result[0]
 
     def row_reasons(self, X: MixturesLike) -> RowReasons:

@@ -87,6 +87,14 @@ def test_a_starting_point_in_another_unit_is_refused(start):
         MixtureRegressor(**start).fit(X, Y)
 
 
+def test_the_process_without_the_baseline_moves_a_prediction_by_at_most_its_deviation():
+    aided, gaps = np.tile([[290.0], [4.0]], 5), np.array([0, 2, 8, -30, 130])
+    mean, std = gaussian_process.pooled(aided, np.array([290 + gaps, [4] * 5]))
+    assert_allclose(mean[:3], [290, 291, 294])
+    assert np.abs(mean[3:] - 290).max() < 2
+    assert std[0] == 4 < std[1:].min()
+
+
 @pytest.mark.parametrize(
     "start",
     [

@@ -22,6 +22,7 @@ from skmix.models.gaussian_process._starting_points import (
     check_unit,
     check_unit_of_pure_values,
     fit_baseline,
+    pooled,
     pure_rows,
     stacked,
 )
@@ -42,6 +43,7 @@ __all__ = [
     "fit_baseline",
     "fit_features",
     "fit_predictor",
+    "pooled",
     "pure_rows",
     "recognise_pure_values",
     "stacked",

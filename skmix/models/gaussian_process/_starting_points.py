@@ -103,6 +103,19 @@ def baseline_values(
     return np.where(np.isfinite(values), values, np.nan)
 
 
+def pooled(aided: Array, unaided: Array) -> Array:
+    """Average two rows of means and deviations by precision, as a mixture of two Gaussians.
+
+    The process without the baseline has a deviation of at least half of their disagreement. So it
+    never moves a prediction by more than the other's deviation, however little it has seen.
+    """
+    (mean, std), (other, other_std) = aided, unaided
+    gap = other - mean
+    share = std**2 / (std**2 + np.maximum(other_std, np.abs(gap) / 2) ** 2)
+    variance = (1 - share) * (std**2 + share * gap**2) + share * other_std**2
+    return np.array([mean + share * gap, np.sqrt(variance)])
+
+
 def baseline_facts(fitted: BaseEstimator, values: Callable[[MixturesLike], Array]) -> ModelFacts:
     """Describe a baseline. A physical one gets its `values` in the target's unit."""
     facts = describe(fitted)
