@@ -20,10 +20,10 @@ ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs" / "images"
 TEST = f"{ROOT}/tests/test_docs.py::test_examples_print_what_the_manual_shows"
 CHROMIUM = ["chromium", "--headless", "--disable-gpu", "--hide-scrollbars"]
-CHROMIUM += ["--disable-background-networking", "--window-size=1000,900"]
+CHROMIUM += ["--disable-background-networking", "--window-size=1000,1030"]
 if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium has no sandbox for root
     CHROMIUM.append("--no-sandbox")
-MOST_PIXELS, COLOURS = (1400, 1400), 128
+MOST_PIXELS, COLOURS = (1400, 1400), 256
 
 
 def redraw(page: Path) -> None:

@@ -88,14 +88,14 @@ class TradeOffDisplay(Display):
 
     def _draw(self, ax: Axes) -> None:
         x, y = self.x[:, 0], self.y[:, 0]
-        label: str | None = "interval"
+        label = "interval"
         for ends, at, draw, set_scale in (
             (self.x, y, ax.hlines, ax.set_xscale),
             (self.y, x, ax.vlines, ax.set_yscale),
         ):
             if np.isfinite(ends[:, 1:]).all():
                 draw(at, ends[:, 1], ends[:, 2], color=BLUE, alpha=0.3, linewidth=3, label=label)
-                label = None
+                label = ""
                 if 0 < _DECADE * ends.min() < ends.max():
                     set_scale("log")
         ax.plot(x, y, **DOTS, linewidth=0.9, label=None if label else "prediction")

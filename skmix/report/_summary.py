@@ -211,5 +211,8 @@ def _hyphenated(split: str) -> str:
 
 def _wrapped(sentences: Iterable[str]) -> str:
     glued = (text.replace(" %", _GLUED_PERCENT) for text in sentences)
-    lines = (textwrap.fill(text, _LINE_WIDTH, subsequent_indent="  ") for text in glued)
+    lines = (
+        textwrap.fill(text, _LINE_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+        for text in glued
+    )
     return "\n".join(lines).replace(_GLUED_PERCENT, " %")
