@@ -10,7 +10,7 @@ from skmix.selection._columns import UnitColumns
 # A squared pivot this small marks a singular least-squares problem.
 SINGULAR = 1e-8
 _STORED_CORRELATIONS = 2**23
-_CELLS_PER_BATCH = 2**16
+_CELLS_PER_BATCH = 2**15
 
 
 def batches(count: int, cells_each: int) -> Iterator[slice]:

@@ -57,7 +57,7 @@ class LeastSquaresObjective(Objective):
         # Dropping member i frees one direction: `freed` is each column's part along it, and
         # `lost` the target's.
         scale = 1 / np.sqrt(vifs)[..., None]
-        freed = fit.loadings * scale
+        freed = np.multiply(fit.loadings, scale, out=None if self.guarded else fit.loadings)
         lost = fit.coefficients[..., None] * scale
         novelty = freed * freed
         novelty += fit.novelty[:, None]
@@ -105,6 +105,7 @@ class _Fits:
         self.singular = largest_vif > 1 / SINGULAR
         factors[self.singular] = np.eye(subsets.shape[1])
         columns = factors @ rows
+        del rows  # with more such arrays alive, malloc returns their memory after every batch
         target = factors @ covariances[subsets][..., None]
         self.inverse = factors.mT @ factors
         self.coefficients = (factors.mT @ target)[..., 0]

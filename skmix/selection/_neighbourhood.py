@@ -126,6 +126,7 @@ class SubsetSpace:
                 swaps[batch, rank] = found = estimates.argmin(axis=1)
                 lowest[batch, rank] = estimates[rows, found]
                 estimates[rows, found] = np.inf
+            del estimates  # so that the next batch reuses its memory
         return swaps, lowest
 
     def _step(self, subsets: np.ndarray) -> np.ndarray:
