@@ -166,3 +166,15 @@ def test_a_sheet_of_trade_names_in_kilograms_per_cubic_metre(workbook):
     sheet = read_sheet(path, ReadOptions("Strength", structureless=True, conditions="Age"))
     assert_allclose(sheet.X[["w_1", "w_2", "w_3"]], [[0.6, 0.4, 0], [0.625, 0.125, 0.25]])
     assert (sheet.unit, sheet.X["Age (day)"].tolist()) == ("MPa", [28, 7])
+
+
+@pytest.mark.parametrize("header", ["octane", "octane (wt%)", "Crystals (wt%)"])
+def test_an_ingredient_may_be_called_like_a_result(header):
+    other = "Talc (wt%)" if "%" in header else "Talc"
+    rows = pd.DataFrame({other: [1, 2], header: [3, 4], "Stable": [1, 0]})
+    assert len(parse_mixtures(read(rows).X).compounds) == 3
+
+
+def test_a_bare_result_word_over_amounts_is_asked_about():
+    with pytest.raises(ValueError, match="'Crystals' seems to hold the amount"):
+        read(wide(Crystals=[0, 4]))

@@ -165,16 +165,14 @@ def may_be_a_name(header: str) -> bool:
     """Whether this could be an ingredient's name, and nothing that is known to be none."""
     has_unit = re.search(r"[(\[][^A-Z]*[)\]]$", header)
     is_known = is_note(header) or is_result(header) or is_variable(header) or as_setting(header)
-    return not (has_unit or is_known or only_describes(header))
+    return not (has_unit or is_known)
 
 
 def only_describes(subject: str) -> bool:
     """Whether no word could name an ingredient: true of "Total", not of "Viscosity modifier"."""
     words = {word for word in tokens(subject) if not word.isdecimal()}
     is_limit = Target.from_header(subject).kind.endswith("limit")
-    describing = (
-        WORDS["note"] | WORDS["result"] | WORDS["other_result"] | FILLER | _MIXTURE | _SAMPLE
-    )
+    describing = WORDS["note"] | WORDS["result"] | FILLER | _MIXTURE | _SAMPLE
     return is_limit or (bool(words) and words <= describing)
 
 

@@ -132,7 +132,10 @@ def _maybe_results(table: Table, candidates: list[Column], request: Request) -> 
     """
     targets = [table.columns.index(find_target(table, name)) for name in request.options.targets]
     blocks = np.searchsorted(sorted(targets), [table.columns.index(c) for c in candidates])
-    sizes = np.bincount(blocks, minlength=1)
+    are_names = [
+        may_be_a_name(c.header) and not has_word(c.header, "other_result") for c in candidates
+    ]
+    sizes = np.bincount(blocks, are_names, minlength=1)
     return {
         column
         for column, block in zip(candidates, blocks, strict=True)

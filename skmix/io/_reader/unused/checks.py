@@ -129,7 +129,11 @@ def _holds_amounts(column: Column, reading: Reading) -> bool:
         if not (is_open and column.holds_numbers and may_be_a_name(header)):
             return False
         has_ingredient_word = bool(_INGREDIENT_WORDS & set(tokens(header)))
-        return layout.name == "wide" or has_ingredient_word or _is_substance(header, reading)
+        # An ingredient is absent from some mixtures, and a result such as "Gloss" is never 0.
+        is_measured = WORDS["other_result"].issuperset(tokens(header))
+        is_measured &= bool((reading.table.numbers(column).values != 0).all())
+        is_in_wide = layout.name == "wide" and not is_measured
+        return is_in_wide or has_ingredient_word or _is_substance(header, reading)
     if amount and amount.slot is not None:
         return amount.slot not in {slot_and_stem(c.header)[0] for c in layout.components}
     if only_describes(subject) or _restates_an_amount(column, reading):
