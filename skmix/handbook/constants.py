@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from rdkit import Chem
+from rdkit import Chem, rdBase
 
 from skmix._utils.types import Array
 from skmix.compounds import cached_map, has_molar_mass
@@ -120,7 +120,8 @@ def listed_constants(compounds: Iterable[str]) -> Array:
     >>> round(np.exp(ethanol["boiling point"]))
     351
     """
-    rows = cached_map("constants", compounds, lambda new: map(_listed, new))
+    with rdBase.BlockLogs():
+        rows = cached_map("constants", compounds, lambda new: map(_listed, new))
     return np.reshape(rows, (len(rows), len(CONSTANTS)))
 
 

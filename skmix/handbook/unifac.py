@@ -18,7 +18,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from rdkit import Chem
+from rdkit import Chem, rdBase
 from scipy.sparse import csr_array
 
 from skmix._utils.records import Record
@@ -58,7 +58,10 @@ def groups_of(compounds: Iterable[str]) -> list[Groups]:
     >>> [bool(groups) for groups in groups_of(["CCO", "C[Si](C)(C)C"])]
     [True, False]
     """
-    return cached_map("unifac", compounds, lambda new: (Groups.of(subgroups(key)) for key in new))
+    with rdBase.BlockLogs():
+        return cached_map(
+            "unifac", compounds, lambda new: (Groups.of(subgroups(key)) for key in new)
+        )
 
 
 def subgroups(compound: str) -> dict[int, int]:
@@ -102,10 +105,12 @@ class Interactions(Record, frozen=True):
     @classmethod
     def of(cls, groups: Iterable[Groups], known: "Interactions | None" = None) -> Self:
         """Read the parameters that these compounds need, and keep any that are `known`."""
-        from thermo import unifac
-
         kept = [] if known is None else known.main_groups.tolist()
         mains = kept + sorted({main for own in groups for main in own.main_groups} - set(kept))
+        if known is not None and len(mains) == len(kept):
+            return known
+        from thermo import unifac
+
         tables = np.zeros((2, 3, len(mains), len(mains)))
         for table, source in zip(tables, (unifac.DOUFIP2016, unifac.DOUF2IP), strict=True):
             for m, n in zip(*np.nonzero(~np.eye(len(mains), dtype=bool)), strict=True):

@@ -13,7 +13,7 @@ from skmix.models.gaussian_process._process import Inputs, Process
 
 _LEAST_EFFECT = 0.03  # in standard deviations of the warped target
 _MAX_ROWS = 200
-_LEAST_COMPOUNDS = 4
+_LEAST_COMPOUNDS = 5
 _MAX_OWN_ERROR = 0.5  # the median error, over the constant's interquartile range
 _LEAST_CORRELATION = 0.6  # of the ranks
 _PREFIXES = 10.0 ** np.array([-6, -3, -2, 0, 3])[:, None]
