@@ -95,6 +95,11 @@ def check_target(y: TargetLike | None, n_rows: int) -> NDArray[np.float64]:
     faulty = np.flatnonzero(~np.isfinite(values))
     if faulty.size:
         name = getattr(y, "name", None) or "y"
+        if Target.of(cells).kind == "class" and faulty.size == n_rows:
+            raise InputError(
+                f"The target {name!r} holds text, such as {cells.iloc[0]!r}, and a regressor needs "
+                "numbers. For classes, use MixtureClassifier."
+            )
         raise InputError(
             f"Row {name_row(cells, faulty[0])}, target {name!r}: the value is missing or not a "
             f"finite number (found {cells.iloc[faulty[0]]}; NaN, inf or text in {faulty.size:,} of "

@@ -11,7 +11,14 @@ from scipy.special import ndtr
 from scipy.stats import norm
 from sklearn.metrics import log_loss, roc_auc_score
 
-from skmix import ApplicabilityDomain, MixtureClassifier, load_model, save_model, validate
+from skmix import (
+    ApplicabilityDomain,
+    MixtureClassifier,
+    MixtureRegressor,
+    load_model,
+    save_model,
+    validate,
+)
 from skmix._inspect import describe
 from skmix._utils.errors import InputError, Refusal
 from skmix.datasets import load_shampoo
@@ -221,8 +228,10 @@ def test_left_out_scores_are_those_of_a_process_without_the_rows():
     data = _probit.Labelled(u, np.sign(u[:, 0]), np.ones(12))
     kernel, solved = _probit.learn_kernel(data, np.arange(2))
     rest = _probit.Solved.of(kernel.matrix(u[3:], u[3:]), solved.values[3:], solved.noise[3:])
-    expected = _probit.condition(kernel, u[3:], rest, []).scores(u[3:], u[:3])
-    assert_allclose(solved.left_out_scores([np.arange(3)]), expected, rtol=1e-5)
+    expected = _probit.condition(kernel, u[3:], rest, []).scores(u[3:], u[:4] + 1)
+    variance = kernel.offset + kernel.variance
+    found = solved.scores_without(np.arange(3), kernel.matrix(u[:4] + 1, u), variance)
+    assert_allclose(found, expected, rtol=1e-5)
 
 
 def test_it_describes_itself_and_is_validated_on_all_three_splits(by_size):
@@ -238,3 +247,8 @@ def test_it_tells_stable_shampoos_from_the_rest():
     is_test = X.index % 4 == 0
     found = MixtureClassifier().fit(X[~is_test], y[~is_test]).predict_proba(X[is_test])[:, 1]
     assert log_loss(y[is_test], found) < 0.46 and roc_auc_score(y[is_test], found) > 0.85
+
+
+def test_a_regressor_that_is_given_classes_points_to_the_classifier():
+    with pytest.raises(InputError, match=r"such as 'ok'.*use MixtureClassifier"):
+        MixtureRegressor().fit(creams(4)[0], ["ok", "split"] * 2)

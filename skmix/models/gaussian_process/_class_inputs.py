@@ -74,6 +74,12 @@ class Encoder(Record, frozen=True):
         """Encode some rows. `new` describes the compounds that training lacked."""
         return self._columns(table, new)[:, self.kept] * self.scales
 
+    def as_if_new(self, compound: int) -> Self:
+        """Return an encoder that gives one of the training compounds no input of its own."""
+        return replace(
+            self, ingredients=np.where(self.ingredients == compound, -1, self.ingredients)
+        )
+
     def _scaled_to(self, table: MixtureTable) -> Self:
         """Give each input the same range, and the many descriptors of a part one length scale."""
         ranges = np.ptp(self._columns(table, None), axis=0)

@@ -1,6 +1,6 @@
 """The fitted classifier: a process for each class, and their calibration."""
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,9 @@ from skmix.models.gaussian_process._class_inputs import Encoder
 from skmix.models.gaussian_process._descriptors import Described
 from skmix.models.gaussian_process._probit import (
     Labelled,
+    ProbitKernel,
     ProbitProcess,
+    Solved,
     condition,
     learn_kernel,
 )
@@ -26,6 +28,7 @@ _ROWS_PER_PIECE = 256
 _MAX_WEIGHT_RATIO = 1e3  # beyond it a site's variance drowns that of the process
 _ROWS_PER_BATCH = 100_000
 _TRUSTS = np.linspace(0, 1, 51)
+_MAX_LEFT_OUT_COMPOUNDS, _MAX_TESTED_ROWS = 200, 40
 # The rows of a compound err together, so they count as no more than this many.
 _MAX_ROWS_PER_COMPOUND = 10
 
@@ -63,7 +66,7 @@ class ClassPredictor(Record, frozen=True):
         inputs, n_classes = encoder(table), int(codes.max()) + 1
         others = np.setdiff1d(np.arange(len(codes)), sample)
         pieces = [others[k : k + _ROWS_PER_PIECE] for k in range(0, len(others), _ROWS_PER_PIECE)]
-        compounds = _rows_of_compounds(table.take(sample))
+        compounds = _compounds_to_leave_out(table.take(sample), encoder)
         processes, of_rows, of_compounds = [], [], []
         with one_thread():
             for code in range(n_classes == 2, n_classes):
@@ -73,11 +76,11 @@ class ClassPredictor(Record, frozen=True):
                 processes.append(condition(kernel, inputs[sample], solved, rest))
                 means, variances = solved.left_out()
                 of_rows.append(means / np.sqrt(1 + variances))
-                of_compounds.append(solved.left_out_scores(compounds))
+                of_compounds.append(_left_out_scores(compounds, kernel, solved, inputs[sample]))
 
         rates = np.bincount(codes, weights) / weights.sum()
-        rows = sample[np.concatenate([np.empty(0, np.intp), *compounds])]
-        sizes = np.array([len(own) for own in compounds], dtype=np.intp)
+        rows = sample[np.concatenate([np.empty(0, np.intp), *(own.tested for own in compounds)])]
+        sizes = np.array([len(own.tested) for own in compounds], dtype=np.intp)
         shares = np.repeat(np.minimum(_MAX_ROWS_PER_COMPOUND / sizes, 1), sizes)
         trust = _trust(np.array(of_rows), rates, codes[sample], weights[sample])
         if_new = _trust(np.array(of_compounds), rates, codes[rows], weights[rows] * shares)
@@ -110,11 +113,37 @@ def _inducing_rows(codes: Indices) -> Indices:
     return np.sort(np.argsort(is_spare.to_numpy(), kind="stable")[:_MAX_INDUCING_ROWS])
 
 
-def _rows_of_compounds(table: MixtureTable) -> list[Indices]:
-    """List the rows of each compound that can be left out: not those of a common solvent."""
-    members = table.members.tocsc()
+class _LeftOut(NamedTuple):
+    """The rows of a compound, those of them that are tested, and their inputs if it were new."""
+
+    rows: Indices
+    tested: Indices
+    inputs: Array
+
+
+def _compounds_to_leave_out(table: MixtureTable, encoder: Encoder) -> list[_LeftOut]:
+    """Skip a common solvent. An input of its own would give away how much a compound matters."""
+    members, positions = table.members.tocsc(), table.positions_in(encoder.training.compounds)
     groups = np.split(members.indices.astype(np.intp), members.indptr[1:-1])
-    return [rows for rows in groups if 0 < 2 * len(rows) <= len(table)]
+    rare = [k for k, rows in enumerate(groups) if 0 < 2 * len(rows) <= len(table)]
+    found = []
+    for k in rare[:: 1 + len(rare) // _MAX_LEFT_OUT_COMPOUNDS]:
+        tested = groups[k][:_MAX_TESTED_ROWS]
+        found.append(
+            _LeftOut(groups[k], tested, encoder.as_if_new(positions[k])(table.take(tested)))
+        )
+    return found
+
+
+def _left_out_scores(
+    compounds: list[_LeftOut], kernel: ProbitKernel, solved: Solved, inducing: Array
+) -> Array:
+    variance = kernel.offset + kernel.variance
+    scores = (
+        solved.scores_without(own.rows, kernel.matrix(own.inputs, inducing), variance)
+        for own in compounds
+    )
+    return np.concatenate([np.empty(0), *scores])
 
 
 def _log_probabilities(scores: Array, base_rates: Array, trust: Array | float) -> Array:

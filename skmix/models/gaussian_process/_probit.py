@@ -104,16 +104,14 @@ class Solved(NamedTuple):
         variances = np.maximum(1 / precisions - self.noise, 0)
         return self.values - self.solution.alpha / precisions, variances
 
-    def left_out_scores(self, groups: Iterable[Indices]) -> Array:
-        """Leave out each group of rows in turn, and return their probits one after the other."""
-        scores = [np.empty(0)]
-        for rows in groups:
-            covariance = np.linalg.inv(self.solution.inverse[np.ix_(rows, rows)])
-            means = self.values[rows] - covariance @ self.solution.alpha[rows]
-            scores.append(
-                means / np.sqrt(1 + np.maximum(np.diag(covariance) - self.noise[rows], 0))
-            )
-        return np.concatenate(scores)
+    def scores_without(self, rows: Indices, cross: Array, prior_variance: float) -> Array:
+        """Return the probits of new rows, given all but `rows`. `cross` is their covariance."""
+        inverse, alpha = self.solution
+        seen = cross @ inverse
+        lost = np.linalg.solve(inverse[np.ix_(rows, rows)], seen[:, rows].T).T
+        explained = np.sum(seen * cross, axis=1) - np.sum(lost * seen[:, rows], axis=1)
+        means = cross @ alpha - lost @ alpha[rows]
+        return means / np.sqrt(1 + np.maximum(prior_variance - explained, 0))
 
     def next_sites(self, data: Labelled, prior_means: Array | float = 0.0) -> tuple[Array, Array]:
         means, variances = self.left_out()
