@@ -8,6 +8,7 @@ flash_point_solvents, a model of that set also assesses the pure compounds of pu
 """
 
 import argparse
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +29,7 @@ BINARY_SETS = [
     "des_melting_point",
     "des_viscosity",
     "viscosity_binary",
+    "refractive_index_binary",
 ]
 MIDDLE = 0.8
 ROUNDING = 1e-9
@@ -53,10 +55,10 @@ def ends(model, X, y):
     return accepted_and_covered(assessed(model, X[~is_end], y[~is_end], X[is_end], y[is_end]))
 
 
-def points_out(model, X, y, seed):
+def points_out(model, X, y, seed, n_folds):
     rows = pd.concat(
         assessed(model, X.iloc[train], y.iloc[train], X.iloc[test], y.iloc[test])
-        for train, test in PointsOut(random_state=seed).split(X)
+        for train, test in islice(PointsOut(random_state=seed).split(X), n_folds)
     )
     widths = rows.loc[rows["in_domain"], "width"]
     return f"{accepted_and_covered(rows)} | {widths.median():.3g} | {widths.mean():.3g}"
@@ -75,6 +77,7 @@ def main():
     parser.add_argument("--sets", nargs="+", default=BINARY_SETS)
     parser.add_argument("--model", choices=MODELS, default="auto")
     parser.add_argument("--max-rows", type=int, default=600)
+    parser.add_argument("--folds", type=int, default=5, help="how many outer folds to run")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
@@ -90,7 +93,7 @@ def main():
         if len(X) > options.max_rows:
             rows = sample_of_mixtures(X, options.max_rows, options.seed)
             X, y = X[rows], y[rows]
-        cells = ends(model, X, y), points_out(model, X, y, options.seed)
+        cells = ends(model, X, y), points_out(model, X, y, options.seed, options.folds)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
     if "flash_point_solvents" in options.sets:
         print(f"| pure compounds | {accepted_and_covered(handbook(model, options.folder))} |")
