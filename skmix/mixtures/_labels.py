@@ -52,10 +52,10 @@ def named_labels(y: TargetLike | None, X: object, n_rows: int) -> pd.Series:
         pd.isna(values) | cells.isin(blanks), "the class is missing. Fill it in, or drop the row."
     )
     if (kind := pd.api.types.infer_dtype(values)) not in _DTYPES:
-        is_odd = np.array([type(value) is not type(values[0]) for value in values])
+        is_odd = np.array([type(value) is not type(values[0]) for value in values], bool)
         cause = "Unknown label type. Classes must be all text, all booleans or all whole numbers."
         refuse(is_odd | ~is_odd.any(), cause)
-    values = values.astype(_DTYPES[kind])
+    values = values.astype(_DTYPES.get(kind, object))  # only an empty y has no kind
     if values.dtype == np.float64:
         refuse(
             np.isinf(values) | (values != values.round()),

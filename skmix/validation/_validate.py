@@ -127,16 +127,14 @@ def validate(
     """
     check_count("n_permutations", n_permutations, 0)
     check_choice("shuffle", shuffle, SHUFFLES)
-    of_rules = compare_rules if isinstance(compare_rules, str) else SPLITS
-    of_rules = check_choices("compare_rules", of_rules, SPLITS)
+    asked = compare_rules if isinstance(compare_rules, str) else SPLITS
+    of_rules = check_choices("compare_rules", asked, SPLITS)
     if is_classifier(estimator):
         _refuse_for_classes(compare_rules=bool(compare_rules), pure_values=pure_values is not None)
     table = parse_mixtures(X, "all")
     labels = labels or Labels()
-    target, wording = (
-        _target_of(y, labels, is_classifier(estimator)),
-        wording or Wording(labels.names),
-    )
+    target = _target_of(y, labels, is_classifier(estimator))
+    wording = wording or Wording(labels.names)
     labels = replace(labels, target=target.name, unit=target.unit).for_rows(len(table))
     y = target.label(target_for(estimator, y, X, len(table)))
     data = Rows.of(X, table, y, dict(params or {}))

@@ -66,7 +66,9 @@ class Encoder(Record, frozen=True):
             Scaling.fit("condition", conditions, _MAX_CONDITION_SCORE, _WIDE_CONDITION_RATIO),
             TableSchema.of(table).levels,
             tuple(table.filled_solutes),
-            *(np.empty(0, dtype) for dtype in (np.intp, np.float64, np.intp)),
+            kept=np.empty(0, np.intp),
+            scales=np.empty(0),
+            groups=np.empty(0, np.intp),
         )
         return unscaled._scaled_to(table)
 
