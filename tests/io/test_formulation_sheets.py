@@ -178,3 +178,16 @@ def test_an_ingredient_may_be_called_like_a_result(header):
 def test_a_bare_result_word_over_amounts_is_asked_about():
     with pytest.raises(ValueError, match="'Crystals' seems to hold the amount"):
         read(wide(Crystals=[0, 4]))
+
+
+@pytest.mark.parametrize("header", ["Force (kN)", "Torque (mN m)", "Speed (rpm)"])
+def test_a_column_in_a_unit_of_its_own_is_offered_as_a_condition(header):
+    with pytest.raises(ValueError, match="may change what a row means") as error:
+        read(wide(**{header: [0, 4]}))
+    assert f"(conditions=({header!r},)), or leave it out" in str(error.value)
+
+
+def test_amounts_that_leave_nothing_for_the_balance_are_not_to_be_rescaled():
+    rows = pd.concat([wide(), wide(**{"Dehyton MC": [107, 3]})])
+    with pytest.raises(ValueError, match="108, not 100; nothing is left for 'Water'"):
+        read(rows)

@@ -6,7 +6,7 @@ import tomllib
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
-from skmix._utils.units import Unit, find_unit, plain_header
+from skmix._utils.units import Unit, find_unit, plain_header, split_unit
 from skmix.mixtures import Target
 
 
@@ -163,7 +163,9 @@ def is_variable(header: str) -> bool:
 
 def may_be_a_name(header: str) -> bool:
     """Whether this could be an ingredient's name, and nothing that is known to be none."""
-    has_unit = re.search(r"[(\[][^A-Z]*[)\]]$", header)
+    has_unit = re.search(r"[(\[](?:[^A-Z]*|[a-zμ]{1,2}[A-Z][^()]*)[)\]]$", header) or (
+        header.endswith((")", "]")) and split_unit(header)[1]
+    )
     is_known = is_note(header) or is_result(header) or is_variable(header) or as_setting(header)
     return not (has_unit or is_known)
 

@@ -90,10 +90,10 @@ def _advice(remedies: tuple[str, ...], found: list[Column], reading: Reading) ->
     ways: dict[str, Message] = {
         "amount": accept if is_wide else slot,
         "slot": slot,
-        "ingredient": accept if is_wide and any(c.holds_numbers for c in found) else (),
+        "ingredient": accept if is_wide and all(map(_may_be_dosed, found)) else (),
         "owner": ("head it like 'FP unit', or give each kind of row a file of its own",),
         "solute": ("make it a solute (", Option("solutes"), ")"),
-        "condition": ("make it a condition (", Option("conditions"), ")"),
+        "condition": ("make it a condition (", Option("conditions", labels), ")"),
         "target": () if reading.measured else ("make it the target (", Option("target"), ")"),
     }
     if request.for_model:
@@ -106,6 +106,10 @@ def _advice(remedies: tuple[str, ...], found: list[Column], reading: Reading) ->
     start = "or leave it out (" if offered else "if it does not matter, leave it out ("
     first, *rest = *(part for way in offered for part in (*way, ", ")), start
     return str(first)[0].upper() + str(first)[1:], *rest, Option("ignore", labels), ")"
+
+
+def _may_be_dosed(column: Column) -> bool:
+    return column.holds_numbers and not re.search(r"[)\]]$", column.header)
 
 
 def _is_unknown(column: Column, reading: Reading) -> bool:

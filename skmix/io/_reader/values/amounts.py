@@ -257,6 +257,8 @@ def _advice(layout: Layout, whole: int, *, is_common: bool) -> Message:
         return "if a mixture takes several rows, name its id's column (", Option("mixture_id"), ")"
     if len(layout.fractions) < len(layout.all_slots) and is_common and whole == 1:
         return "if they are percentages, say so (", Option("amounts", "percent"), ")"
+    if layout.balance and not is_common:
+        return (f"nothing is left for {layout.balance!r}, so look for a mistyped amount",)
     rest = (", name the one that makes up the rest (", Option("balance"), ")") if is_common else ()
     return (
         *("look for a mistyped or missing component", *rest, ", or have them rescaled ("),
