@@ -71,7 +71,7 @@ def draw_figures(
     check_axis_labels(labels := axis_labels or {})
     check_choice("mean_effects", mean_effects, ("absolute", "signed"))
     files: dict[str, bytes] = {}
-    settings = {"svg.hashsalt": "skmix", "svg.fonttype": "none"}
+    settings: Any = {"svg.hashsalt": "skmix", "svg.fonttype": "none"}
     with (
         house_style(),
         matplotlib.rc_context(settings),
@@ -113,9 +113,9 @@ def _plots(result: ValidationResult, quantity: str, mean_effects: str) -> Iterat
 def _drawn(plot: _Plot, axis_labels: Mapping[str, str]) -> Figure:
     figure = Figure((plot.width, plot.height), _DPI, layout="constrained")
     plot.draw(ax=(ax := figure.subplots()))
-    for axis, set_label in {"x": ax.set_xlabel, "y": ax.set_ylabel}.items():
-        if (label := axis_labels.get(f"{plot.name}.{axis}")) is not None:
-            set_label(label, **PLAIN)
+    for name, axis in {"x": ax.xaxis, "y": ax.yaxis}.items():
+        if (label := axis_labels.get(f"{plot.name}.{name}")) is not None:
+            axis.set_label_text(label, **PLAIN)
     return figure
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from skmix import metrics
 from skmix._utils.quiet import quietly
 from skmix._utils.text import labelled
-from skmix.compounds import has_structure
+from skmix.compounds import has_structure, id_of_name
 from skmix.features import RULE_FORMULAS, MixingRuleTransformer, before_mixing
 from skmix.report import has_true_zero
 from skmix.validation import Equation, ValidationResult
@@ -63,6 +63,7 @@ _STATISTICS = {
     "random_p": "Y-randomisation: p of the real R²",
     "crp2": "Y-randomisation: cRp²",
 }
+_FRACTION_DECIMALS = 14
 _SETS = ("training", "test")
 _ASSESSED = ["lower", "upper", "leverage", "std_residual", "outlier", "in_domain", "reason"]
 _Tables = Iterator[tuple[str, pd.DataFrame]]
@@ -115,17 +116,27 @@ def _training_and_test(result: ValidationResult) -> pd.DataFrame:
 
 def _mixtures(result: ValidationResult, rows: pd.DataFrame) -> pd.DataFrame:
     """List every row of X. One that only gave a pure value, or an unused bound, has no set."""
-    given, rows = result.table.to_frame(), rows.reindex(range(len(result.y)))
-    for column in given.filter(regex=r"^smiles_\d+$") if result.labels.names else ():
-        header, names = column.replace("smiles", "name"), given[column].map(result.labels.names)
-        names = names.fillna(given.pop(header)) if header in given else names
-        given.insert(given.columns.get_loc(column), header, names)
+    given, rows = _as_named(result), rows.reindex(range(len(result.y)))
     values = pd.DataFrame({"observed": result.y, "predicted": rows["prediction"]})
     values["residual"] = (values["observed"] - values["predicted"]).mask(result.censored)
     if result.censored.any():
         values["is_bound"] = result.censored
     parts = [rows["set"].fillna("not fitted"), given, values, rows.filter(_ASSESSED)]
     return _with_row_labels(result, pd.concat(parts, axis=1))
+
+
+def _as_named(result: ValidationResult) -> pd.DataFrame:
+    """Write the mixtures with the user's names, and without the noise of rescaled fractions."""
+    given, names = result.table.to_frame(), result.labels.names
+    fractions = given.filter(regex=r"^[xw]_\d+$").columns
+    given[fractions] = given[fractions].round(_FRACTION_DECIMALS)
+    for column in given.filter(regex=r"^smiles_\d+$") if names else ():
+        header, own = column.replace("smiles", "name"), given[column].astype(object)
+        if header in given:  # ingredients without a structure
+            own = own.where(own.notna(), given.pop(header).map(id_of_name, na_action="ignore"))
+        named = own.map(result.labels.name_of, na_action="ignore")
+        given.insert(given.columns.get_loc(column), header, named)
+    return given
 
 
 def _compounds(result: ValidationResult, rows: pd.DataFrame) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from skmix import (
     validate,
     write_manuscript,
 )
+from skmix.compounds import id_of_name
 from skmix.manuscript import _files
 from skmix.validation import Labels, gamlr_with_rule
 from tests.support import ALCOHOLS, blends, heavy_atoms
@@ -163,6 +164,17 @@ def test_compounds_that_are_held_out_are_named(tables):
     methods = dict(files["methods"].to_numpy())
     assert methods["Compounds only in the test rows"] == "propanol (CCCO)"
     assert (methods["Mixture descriptors offered"], methods["Descriptors selected"]) == ("2", "2")
+
+
+def test_trade_names_keep_the_users_spelling(tables):
+    names = dict(zip(ALCOHOLS, ["Zorb A", "KLIX 9", "Mupo T", "Vexa", "Quil", "Drax"], strict=True))
+    products = X.replace(names).rename(columns=lambda header: header.replace("smiles", "name"))
+    products = products.rename(columns={"x_1": "w_1", "x_2": "w_2"})
+    model = GAMLRRegressor(MixingRuleTransformer(descriptors=PROPERTIES.rename(names)))
+    labels = Labels(names={id_of_name(name): name for name in names.values()})
+    rows = tables(validate(model, products, Y, n_splits=2, labels=labels))["mixtures"]
+    assert {*rows["name_1"], *rows["name_2"]} == set(names.values())
+    assert set(rows["w_1"]) == {0.2, 0.4, 0.6, 0.8}
 
 
 def test_a_model_without_an_equation_or_a_hold_out_gets_the_other_tables(tables):

@@ -170,6 +170,18 @@ class BlendingRuleRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
 
         Cross-validation holds pure rows out like any other. So pass this as `pure_values`, and
         score blends only.
+
+        Parameters
+        ----------
+        X : table of mixtures
+            Blends and pure rows.
+        y : array-like of shape (n_rows,)
+            Their measured values.
+
+        Returns
+        -------
+        DataFrame
+            The pure values, indexed by canonical SMILES.
         """
         return self._gather(parse_mixtures(X, "all"), y, _read_inerts(self.inerts)).to_frame()
 
