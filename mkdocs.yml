@@ -28,7 +28,7 @@ nav:
   - index.md
   - Fire safety: [flash-point.md, gases.md, auto-ignition.md]
   - Your data: [reading-files.md, names.md, input-table.md, command-line.md, model-file.md]
-  - Models: [choosing-a-model.md, default-model.md, selection.md, simplexes.md, blending-rules.md]
+  - Models: [choosing-a-model.md, default-model.md, tutorial-qspr.md, selection.md, simplexes.md, blending-rules.md]
   - Trust: [splits.md, domain.md, report.md, explain.md, gallery.md, statistics.md]
   - Going further: [design.md, recipes.md, parallel.md]
   - Evidence: [accuracy.md, papers.md, benchmarks.md]
