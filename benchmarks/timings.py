@@ -27,7 +27,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 CASE_FILE = Path("case.pickle")
 GROWTH = "ratio"
 NOTABLE_GIGABYTES = 0.5
-MOST_RUNS, SECONDS_FOR_RERUNS = 6, 1.0
+MOST_RUNS, SECONDS_FOR_RERUNS = 5, 3.0
 
 
 @dataclass(frozen=True)

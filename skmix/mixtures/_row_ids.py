@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import gen_batches
 
 from skmix._utils.types import Indices
 
@@ -29,7 +28,8 @@ def row_ids(indptr: NDArray[Any], entries: NDArray[Any]) -> Indices:
             keys = _numbered(keys)
             n_keys = int(keys.max()) + 1
         n_keys *= base
-        for rows in gen_batches(len(keys), _BLOCK_ROWS):
+        for start in range(0, len(keys), _BLOCK_ROWS):
+            rows = slice(start, min(start + _BLOCK_ROWS, len(keys)))
             digits = entries.take(indptr[rows] + slot, mode="clip").astype(np.int64) + offset
             keys[rows] = keys[rows] * base + digits * (lengths[rows] > slot)
     return _numbered(keys)
