@@ -21,7 +21,7 @@ MAX_EXACT_ROWS = 2000
 _MAX_LEARNING_ROWS = 1200
 _SAMPLE_ROWS = 1000
 _INDUCING_ROWS = 1400
-_MAX_THOROUGH_ROWS = 250
+_MAX_THOROUGH_ROWS = 400
 
 
 def fit_posterior(inputs: Inputs, observed: Observations) -> tuple[Posterior, Lean | None]:
