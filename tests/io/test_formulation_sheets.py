@@ -132,7 +132,7 @@ def test_the_levels_of_a_category_are_listed():
 def test_options_that_the_user_lacks_are_not_offered():
     rows = wide(Mixer=["paddle", "rotor"])
     with pytest.raises(ValueError, match=r"means\. If it does not matter, leave it out \(ignore="):
-        read_sheet(rows, ReadOptions(**ASKED), lacking=["conditions"])
+        read_sheet(rows, ReadOptions(**ASKED), lacking=["conditions", "target"])
 
 
 def test_a_category_is_spelt_as_most_rows_spell_it_and_a_slip_is_named():
@@ -191,3 +191,9 @@ def test_amounts_that_leave_nothing_for_the_balance_are_not_to_be_rescaled():
     rows = pd.concat([wide(), wide(**{"Dehyton MC": [107, 3]})])
     with pytest.raises(ValueError, match="108, not 100; nothing is left for 'Water'"):
         read(rows)
+
+
+def test_a_column_beside_the_targets_is_first_offered_as_one():
+    advice = r"means\. If it is a result, add it as a target \(target=\); else make it a condition"
+    with pytest.raises(ValueError, match=advice):
+        read(wide(Capping=["none seen", "slight"]))

@@ -96,6 +96,12 @@ def _advice(remedies: tuple[str, ...], found: list[Column], reading: Reading) ->
         "condition": ("make it a condition (", Option("conditions", labels), ")"),
         "target": () if reading.measured else ("make it the target (", Option("target"), ")"),
     }
+    position = reading.table.columns.index
+    targets = list(map(position, reading.roles.targets.values()))
+    if "condition" in remedies and targets and position(found[-1]) >= min(targets) - 1:
+        # Results stand together, and one that is made a condition would leak into the model.
+        remedies = ("result", *remedies)
+        ways["result"] = ("if it is a result, add it as a target (", Option("target"), "); else")
     if request.for_model:
         ways |= {"condition": ("train the model with it",), "solute": (), "target": ()}
     offered = [
@@ -103,8 +109,12 @@ def _advice(remedies: tuple[str, ...], found: list[Column], reading: Reading) ->
         for way in filter(None, map(ways.get, remedies))
         if not any(isinstance(part, Option) and part.name in request.lacking for part in way)
     ]
-    start = "or leave it out (" if offered else "if it does not matter, leave it out ("
-    first, *rest = *(part for way in offered for part in (*way, ", ")), start
+    has_remedy = any(way is not ways.get("result") for way in offered)
+    start = "or leave it out (" if has_remedy else "if it does not matter, leave it out ("
+    first, *rest = (
+        *(part for way in offered for part in (*way, " " if way is ways.get("result") else ", ")),
+        start,
+    )
     return str(first)[0].upper() + str(first)[1:], *rest, Option("ignore", labels), ")"
 
 
