@@ -335,7 +335,7 @@ def test_a_changed_rdkit_is_noticed_in_a_model_with_tables(name, tmp_path, chang
 
 @pytest.mark.parametrize("change_rdkit", ["other values"], indirect=True)
 def test_a_changed_rdkit_is_noticed_whatever_the_training_compounds(tmp_path, change_rdkit):
-    X = blends(list(_probes._CANDIDATES[:6]))
+    X = blends(list(_probes._UNLISTED + _probes._LISTED[:2]))
     save_model(GAMLRRegressor().fit(X, heavy_atoms(X)), tmp_path / "model.skmix")
     change_rdkit()
     with pytest.raises(InputError, match="no longer gives the outputs"):

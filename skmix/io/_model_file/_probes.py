@@ -19,13 +19,13 @@ from skmix.mixtures import MixtureTable, Probe, TableSchema, parse_mixtures
 
 _TOLERANCE = 1e-6
 # Descriptors of training compounds are stored, so only a new compound reveals a changed RDKit.
-# These cover the common elements and rings. Handbooks list all but the last four, which spares a
-# physical model its slow estimates; those four are for a model that was trained on the others.
-_CANDIDATES = (
+# These cover the common elements and rings. A physical model is tried on listed compounds, which
+# spares it its slow estimates. Any other is tried on unlisted ones, so that it opens no handbook.
+_LISTED = (
     *("C=CC(=O)OCC", "Clc1ccccc1", "C1COCCN1", "C1CCSC1", "O=Cc1ccco1", "ClCCCl", "C=CC#N"),
     *("c1ccsc1", "OC1CCCCC1", "c1ccncc1", "CN(C)C=O", "Nc1ccccc1"),
-    *("CCCC(C)C(=O)OCC=C", "CCCCC(O)c1ccccc1", "CNC(=O)c1ccc(Cl)nc1", "FC(F)(F)C1CCSC(N)C1"),
 )
+_UNLISTED = ("CCCC(C)C(=O)OCC=C", "CCCC(O)c1ccccc1CC", "CNC(=O)c1ccc(Cl)nc1", "FC(F)(F)C1CCSC(N)C1")
 _N_NEW_BLENDS = 2
 _ASSESSED = ("prediction", "lower", "upper", "leverage")
 _DESCRIPTORS = "descriptors"
@@ -37,7 +37,11 @@ def take_probes(model: Any) -> list[Probe]:
     schemas = (part.schema_ for part in fitted_parts(model) if hasattr(part, "schema_"))
     if (schema := next(schemas, None)) is None:
         return []
-    candidates = [(_new_blends(schema), True)]
+    is_physical = any(
+        describe(own).physics for own in fitted_parts(model) if hasattr(own, "predict")
+    )
+    compounds = _LISTED + _UNLISTED if is_physical else _UNLISTED + _LISTED
+    candidates = [(_new_blends(schema, compounds), True)]
     if schema.examples is not None:
         candidates.insert(0, (schema.examples, False))
     probes = []
@@ -47,10 +51,10 @@ def take_probes(model: Any) -> list[Probe]:
     return probes
 
 
-def _new_blends(schema: TableSchema) -> MixtureTable:
+def _new_blends(schema: TableSchema, compounds: tuple[str, ...]) -> MixtureTable:
     """Pair compounds that training lacks, at the conditions of a training row if one is stored."""
     known = set(schema.compounds)
-    new = sorted(_CANDIDATES, key=lambda smiles: canonical_smiles(smiles) in known)
+    new = sorted(compounds, key=lambda smiles: canonical_smiles(smiles) in known)
     blends = parse_mixtures([[*new[2 * k : 2 * k + 2], 0.4, 0.6] for k in range(_N_NEW_BLENDS)])
     if schema.examples is None:
         conditions = np.full((len(blends), len(schema.condition_names)), _ANY_CONDITION)
