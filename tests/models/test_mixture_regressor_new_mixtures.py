@@ -30,7 +30,7 @@ def leaning():
     return MixtureRegressor().fit(X[~IS_NEW], stepped()[~IS_NEW])
 
 
-def test_novelty_is_the_share_outside_the_nearest_known_mixture():
+def test_novelty_is_the_distance_from_the_nearest_known_mixture():
     training = parse_mixtures([["CCO", "O", 0.5, 0.5], ["CO", "O", 0.5, 0.5]])
     rows = pd.DataFrame(
         [
@@ -43,7 +43,7 @@ def test_novelty_is_the_share_outside_the_nearest_known_mixture():
         columns=["smiles_1", "smiles_2", "smiles_3", "x_1", "x_2", "x_3"],
     )
     found = KnownMixtures.of(training).novelty(parse_mixtures(rows), training.compounds)
-    assert_allclose(found.mixture, np.tanh(np.array([0, 0.01, 0.02, 0, 1]) / 0.03))
+    assert_allclose(found.mixture, np.tanh(np.array([0, 0.01, 0.02, 0.1, 1]) / 0.03))
     assert_allclose(found.compound, np.tanh(np.array([0, 0, 0.02, 0, 1]) / 0.03))
     assert found.nearest[:4].tolist() == [0, 0, 0, 1]
 

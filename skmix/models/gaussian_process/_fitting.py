@@ -14,6 +14,7 @@ from skmix.models.gaussian_process._observations import Observations, Sites
 from skmix.models.gaussian_process._posterior import Posterior
 from skmix.models.gaussian_process._process import Inputs, Process
 from skmix.models.gaussian_process._sampling import canonical_order, learning_sample, thinned
+from skmix.models.gaussian_process._smooth import Smooth
 from skmix.models.gaussian_process._sparse import condition_sparsely
 from skmix.models.gaussian_process._trees import Lean
 
@@ -56,13 +57,16 @@ def _exactly(learned: Learned, inputs: Inputs, observed: Observations) -> ExactP
 
 
 def _posterior(whole: ExactProblem) -> Posterior:
+    """Recipes vary in amounts more than in ingredients, so a new set of those is nothing new."""
+    are_recipes = any(isinstance(term, Smooth) for term in whole.process.covariance.terms)
+    has_cautious = len(whole.mixtures) > 1 and not are_recipes
     return Posterior(
         whole.process,
         whole.piece.blends.rows,
         whole.alpha(),
         whole.noise + whole.of_sites,
         known=KnownMixtures.of(whole.piece.inputs.table),
-        cautious_alpha=whole.alpha(whole.cautious_errors()) if len(whole.mixtures) > 1 else None,
+        cautious_alpha=whole.alpha(whole.cautious_errors()) if has_cautious else None,
     )
 
 

@@ -19,19 +19,19 @@ from skmix.models.gaussian_process._novelty import Novelty
 from skmix.models.gaussian_process._observations import Observations
 from skmix.models.gaussian_process._process import Inputs
 
-_FEATURE_GROUPS = ("trait", "size", "property", "descriptor", "constant")
+_FEATURE_GROUPS = ("trait", "size", "property", "descriptor")
 _LEAST_MIXTURES = 10
 _MIXTURE_FOLDS, _TREES_PER_MIXTURE_FOLD = 5, 3
 _COMPOUND_FOLDS, _TREES_PER_COMPOUND_FOLD = 10, 2
 _TREES_OF_LARGE_TABLE = 32
-_SHARE_OF_FEATURES = 0.3
-_ROWS_PER_LEAF, _LEAVES = 4, (128, 1024)
+_ROWS_FOR_ALL_FEATURES = 1500  # with more, a split tries a share of them, in the same time
+_LEAST_LEAF_ROWS, _MAX_LEAVES = 2, 1024
 _LEAST_LEAF_WEIGHT = 1e-5  # as a share, so that a row without weight gets no leaf
 _TARGET_STEPS = 2**14  # on this grid sums are exact, so ties break alike in every unit
-# The process's held-out error over the trees': leaning starts at the first, and is full at the
-# second. The process's is the more hopeful, as its variances were learned on all rows.
-_FIRST_RATIO, _FULL_RATIO = 0.6, 0.75
-_HOPELESS_RATIO = 0.45  # for mixtures alone; it saves trying compounds
+# The process's held-out error over the trees': the strength at some ratios, and below them none.
+# The process's error is the more hopeful, as its variances were learned on all rows.
+_RATIOS, _STRENGTHS = (0.5, 0.85), (0.35, 1.0)
+_HOPELESS_RATIO = 0.3  # on the mixtures so far; it saves growing the other trees
 _ROWS_AT_ONCE = 2048
 
 
@@ -83,28 +83,29 @@ class Lean(Record, frozen=True):
         features = own.compounds.names_in(*_FEATURE_GROUPS)
         if not features or len(sample.mixtures) < _LEAST_MIXTURES:
             return None
-        grower, table = _Grower(own, measured, features), own.table
-        rng = np.random.default_rng(0)
+        grower, table, rng = _Grower(own, measured, features), own.table, np.random.default_rng(0)
 
-        def error(rows: list[Indices], predictions: list[Array]) -> float:
-            every = np.hstack(rows)
-            misses = (
-                np.clip(np.hstack(predictions), measured.low, measured.high) - measured.y[every]
-            )
-            return float(np.average(np.abs(misses), weights=measured.weights[every]))
+        def miss(rows: Indices, predictions: Array) -> float:
+            errors = np.clip(predictions, measured.low, measured.high) - measured.y[rows]
+            return float(np.abs(errors) @ measured.weights[rows])
 
-        folds = _folds(rng.permutation(len(sample.mixtures))[table.mixture_ids], _MIXTURE_FOLDS)
-        on_mixtures = error(folds, [grower.grow(_TREES_PER_MIXTURE_FOLD, rows) for rows in folds])
-        of_process = error(sample.mixtures, [sample.held_out(rows) for rows in sample.mixtures])
-        if not of_process > _HOPELESS_RATIO * on_mixtures > 0:
-            return None
-        ratio, on_compounds = of_process / on_mixtures, on_mixtures
+        of_process = of_trees = 0.0
+        order = rng.permutation(len(sample.mixtures))
+        for number, fold in enumerate(np.array_split(order, _MIXTURE_FOLDS)):
+            mixtures = [sample.mixtures[k] for k in fold]
+            rows = np.hstack(mixtures)
+            of_trees += miss(rows, grower.grow(_TREES_PER_MIXTURE_FOLD, rows))
+            of_process += miss(rows, np.hstack([sample.held_out(own) for own in mixtures]))
+            if number and not of_process > _HOPELESS_RATIO * of_trees > 0:
+                return None
+        ratio = of_process / of_trees
+        on_mixtures = on_compounds = float(of_trees / measured.weights.sum())
         if folds := _compound_folds(table, rng.permutation(len(table.compounds))):
-            on_compounds = error(folds, [grower.grow(_TREES_PER_COMPOUND_FOLD, f) for f in folds])
-            of_process = error(folds, [sample.held_out(rows) for rows in folds])
-            ratio = np.sqrt(ratio * of_process / on_compounds)
-        strength = min((ratio - _FIRST_RATIO) / (_FULL_RATIO - _FIRST_RATIO), 1.0)
-        if strength <= 0:
+            of_trees = sum(miss(f, grower.grow(_TREES_PER_COMPOUND_FOLD, f)) for f in folds)
+            of_process = sum(miss(rows, sample.held_out(rows)) for rows in folds)
+            on_compounds = float(of_trees / measured.weights[np.hstack(folds)].sum())
+            ratio = np.sqrt(ratio * of_process / of_trees) if of_trees else ratio
+        if not (strength := np.interp(ratio, _RATIOS, _STRENGTHS, left=0)):
             return None
         if len(inputs) > len(own):
             grower = _Grower(inputs, observed, features)
@@ -138,8 +139,9 @@ class _Grower:
         columns, total = self.columns[rows], np.zeros(len(rows))
         for _ in range(count):
             tree = ExtraTreeRegressor(
-                max_features=_SHARE_OF_FEATURES,
-                max_leaf_nodes=int(np.clip(len(weights) // _ROWS_PER_LEAF, *_LEAVES)),
+                max_features=min(_ROWS_FOR_ALL_FEATURES / len(weights), 1.0),
+                max_leaf_nodes=_MAX_LEAVES,
+                min_samples_leaf=_LEAST_LEAF_ROWS,
                 min_weight_fraction_leaf=_LEAST_LEAF_WEIGHT,
                 random_state=self.random,
             )
@@ -174,10 +176,6 @@ def _columns(inputs: Inputs, features: tuple[str, ...]) -> NDArray[np.float32]:
     of_solutes = (padded[table.solutes[name]] for name in sorted(table.solutes))
     parts = [table.fractions @ of_compounds, table.conditions, *of_solutes]
     return np.hstack(parts, dtype=np.float32)
-
-
-def _folds(ids: Indices, count: int) -> list[Indices]:
-    return [np.flatnonzero(ids % count == fold) for fold in range(count)]
 
 
 def _compound_folds(table: MixtureTable, ids: Indices) -> list[Indices]:
