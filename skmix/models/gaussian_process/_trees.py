@@ -32,6 +32,7 @@ _TARGET_STEPS = 2**14  # on this grid sums are exact, so ties break alike in eve
 # The process's error is the more hopeful, as its variances were learned on all rows.
 _RATIOS, _STRENGTHS = (0.5, 0.85), (0.35, 1.0)
 _HOPELESS_RATIO = 0.3  # on the mixtures so far; it saves growing the other trees
+_OF_FOREST = 0.6  # its error, as a share of that of a few trees that lack a fold
 _ROWS_AT_ONCE = 2048
 
 
@@ -110,7 +111,9 @@ class Lean(Record, frozen=True):
         if len(inputs) > len(own):
             grower = _Grower(inputs, observed, features)
             grower.grow(_TREES_OF_LARGE_TABLE)
-        return cls(grower.forest(), float(strength), on_mixtures, on_compounds)
+        return cls(
+            grower.forest(), float(strength), _OF_FOREST * on_mixtures, _OF_FOREST * on_compounds
+        )
 
     def apply(self, predictions: Array, stds: Array, inputs: Inputs, novelty: Novelty) -> Array:
         rows = np.flatnonzero(novelty.mixture)
