@@ -257,6 +257,9 @@ STEPS = (
     | steps(
         LARGE,
         {
+            "`numpy.ones` of 200 columns, for comparison": lambda c: partial(
+                np.ones, (len(c.X), 200)
+            ),
             "`PanLFLRegressor`": lambda c: partial(
                 skmix.PanLFLRegressor().predict, c.blends("C CCC C=C", 2)
             ),

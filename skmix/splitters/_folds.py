@@ -113,7 +113,7 @@ def compound_folds(
 def _test_once(testable: csr_array, rng: np.random.Generator) -> Indices:
     """Give each row to one of the folds that may test it, the lightest; -1 if none may."""
     n_options = np.diff(testable.indptr)
-    row_folds = np.full(len(n_options), -1, dtype=np.int32)
+    row_folds = np.full(len(n_options), -1, dtype=np.intp)
     row_folds[n_options == 1] = only = testable[n_options == 1].indices
     loads = np.bincount(only, minlength=testable.shape[1]).tolist()
     undecided = rng.permutation(np.flatnonzero(n_options > 1))

@@ -172,7 +172,8 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             ``reason`` if it is not, the columns that the class describes, ``notes`` on what was
             assumed, and the ``sources`` of the pure values.
         """
-        frame = self._assessment(table := self._table(X), *self._refined(table), wording)
+        table = self._table(X)
+        frame = self._assessment(table, *self._refined(table), wording)
         return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
 
     def pure_sources(self, X: MixturesLike, *, wording: Wording | None = None) -> pd.DataFrame:
@@ -192,7 +193,8 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             Indexed by compound: ``value`` in the unit of the predictions, its ``source`` and a
             ``note``. Where a compound needs no value, as water does, ``source`` says why.
         """
-        return self._pure_sources(table := self._table(X), self._judge(table), wording)
+        table = self._table(X)
+        return self._pure_sources(table, self._judge(table), wording)
 
     def findings(self, X: MixturesLike, wording: Wording | None = None) -> Findings:
         """Give the results of `assess` and `pure_sources` together, solving the physics once.
