@@ -7,9 +7,10 @@ the coefficients. Saved models read them for new compounds, so they must never c
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from skmix._utils.types import Array, Indices, Mask
@@ -63,6 +64,6 @@ def completed_constants(compounds: Sequence[str]) -> Constants:
 
 
 @functools.cache
-def _fitted() -> dict[str, Array]:
+def _fitted() -> dict[str, NDArray[Any]]:
     with (DATA / ESTIMATES).open("rb") as file:
         return dict(np.load(file))

@@ -103,7 +103,7 @@ class Interactions(Record, frozen=True):
     completed: Array
 
     @classmethod
-    def of(cls, groups: Iterable[Groups], known: "Interactions | None" = None) -> Self:
+    def of(cls, groups: Iterable[Groups], known: Self | None = None) -> Self:
         """Read the parameters that these compounds need, and keep any that are `known`."""
         kept = [] if known is None else known.main_groups.tolist()
         mains = kept + sorted({main for own in groups for main in own.main_groups} - set(kept))

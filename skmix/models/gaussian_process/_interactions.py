@@ -145,7 +145,7 @@ class Interactions(Term, frozen=True, tag="interactions"):
                 gradient[key] = seen.derivative(matrices[kernel], theta[key])
             if part in self.excess:
                 key = f"excess.{part}"
-                gradient[key] = seen.of_columns(block.a.rows.excess, theta[key])
+                gradient[key] = seen.of_columns(_excess(block.a), theta[key])
         # The Matérn kernel's derivative by its log length is r² / (1 + r) times the kernel.
         stretch = np.square(parts.scaled_distances)
         stretch /= 1 + parts.scaled_distances
@@ -191,7 +191,7 @@ class Interactions(Term, frozen=True, tag="interactions"):
         return block.keep("step", "interactions", compute)
 
     def _of_excess(self, block: Block, part: str, product: Product) -> Array:
-        return product(block.a.rows.excess * block.theta[f"excess.{part}"], block.b.rows.excess)
+        return product(_excess(block.a) * block.theta[f"excess.{part}"], _excess(block.b))
 
     def _sums(self, block: Block, matrices: dict[Kernel, Array]) -> list[Array]:
         """Return K_pair and K_skew."""
@@ -236,3 +236,8 @@ class Interactions(Term, frozen=True, tag="interactions"):
             return shaped_like(blends.rows.fractions, self._amounts(blends)) @ squashed
 
         return blends.cache.get_or_compute("positions", compute)
+
+
+def _excess(blends: Blends) -> Array:
+    assert blends.rows.excess is not None
+    return blends.rows.excess

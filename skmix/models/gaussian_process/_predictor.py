@@ -112,7 +112,7 @@ class Predictor(Record, frozen=True):
             stds = np.nan_to_num(new.pure_value_stds * warp.slope(new.pure_values))
             doubts = np.concatenate([doubts, stds**2])
         held = table.positions_in(compounds.compounds)
-        excess = self.unifac and self.unifac.excess(table)
+        excess = self.unifac.excess(table) if self.unifac else None
         inputs = Inputs(
             _scaled(table, self.conditions, self.levels), compounds.take(held), baseline, excess
         )
@@ -156,7 +156,7 @@ def fit_predictor(
         _scaled(table, conditions, levels),
         _embedded(space, described),
         baseline,
-        unifac and unifac.excess(table),
+        unifac.excess(table) if unifac else None,
     )
     observed = Observations.of(*measured)
     with one_thread():
