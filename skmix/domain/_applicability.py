@@ -407,6 +407,7 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         params = routed_params(self, params)
         self.estimator_ = clone(self.estimator).fit(X, target, **params)
         table = self._as_the_estimator_read(X, table)
+        self.measurements_ = self.measurements_.as_fitted(self.estimator_, X)
 
         facts = describe(self.estimator_)
         numbers = facts.inputs(X)

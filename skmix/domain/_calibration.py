@@ -196,7 +196,9 @@ class Calibration(Record, frozen=True):
         is_jump = rows["jump"].to_numpy() > self.jump_limit * error * spread
         reasons = RowReasons.where(is_jump, JUMP())
         reasons += RowReasons.where(half_width * spread > rows["extent"].to_numpy(), TOO_WIDE())
-        ends = {"lower": centre - half_width * spread, "upper": centre + half_width * spread}
+        # Beyond a bound no error was ever measured, so the interval reaches back to the bound.
+        half = np.maximum(half_width * spread, rows["past_bounds"].to_numpy())
+        ends = {"lower": centre - half, "upper": centre + half}
         for values in ends.values():
             if (is_finite := np.isfinite(values)).any():  # a user's function may refuse NaN
                 values[is_finite] = scale.inverse(values[is_finite])

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 
 from skmix._inspect import Scale
 from skmix._utils.records import Record
@@ -30,6 +31,9 @@ class Classes(Record, frozen=True, tag="classes"):
     def take(self, rows: Indices) -> Self:
         """Select rows, and keep every class."""
         return type(self)(self.labels, self.codes[rows])
+
+    def as_fitted(self, model: BaseEstimator, X: Any) -> Self:
+        return self
 
     def errors(self, rows: pd.DataFrame, scale: Scale | None) -> dict[str, ArrayLike]:
         """Return each row's ``error``: the probability that it gave to the wrong classes."""

@@ -35,7 +35,8 @@ class Evidence(NamedTuple):
     rows : DataFrame
         ``prediction``, ``novelty``, ``remoteness``, ``reach`` and ``mixture``. On `scale` also the
         prediction as ``centre``, its ``jump``, its ``spread`` (its error, up to one factor) and its
-        ``extent`` (its distance from the furthest training value).
+        ``extent`` (its distance from the furthest training value). ``past_bounds`` is how far it
+        lies where only bounds were measured.
     reasons : RowReasons
         Those that need no calibration.
     reach_reasons : RowReasons
@@ -114,6 +115,7 @@ class Examiner:
             "centre": centre,
             "jump": jump,
             "extent": measurements.extents(centre, scale),
+            "past_bounds": measurements.past_bounds(centre, scale),
             "remoteness": remoteness,
             "spread": spread,
         }

@@ -38,7 +38,8 @@ class CheckFold:
             checks = self.checks.on_rows(training)
         numbers = describe(fold.fitted).inputs(fold.X_train)
         remoteness = Remoteness.fit(numbers, training, self.measure)
-        examiner = Examiner(fold.fitted, checks, remoteness, self.target.take(fold.train))
+        target = self.target.take(fold.train).as_fitted(fold.fitted, fold.X_train)
+        examiner = Examiner(fold.fitted, checks, remoteness, target)
         rows, reasons, reach_reasons, scale = examiner(fold.X_test, tested)
 
         # A model's scale need not survive pickling, as the model does.

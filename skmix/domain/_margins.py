@@ -29,6 +29,9 @@ class Margins(Record, frozen=True):
     contrast_power, gap_power : float
         An interval grows with these powers of an unmeasured mixture's contrast, and of the gap
         between a known mixture's measurements.
+    fraction_floor : float
+        The share of its lowest fraction that a compound of every training row may fall to. No
+        row tells what happens without it, however little of it there is.
     """
 
     fraction: float
@@ -45,6 +48,7 @@ class Margins(Record, frozen=True):
     contrast: float
     contrast_power: float
     gap_power: float
+    fraction_floor: float = 0.0
 
 
 MARGINS = Margins(
@@ -62,4 +66,5 @@ MARGINS = Margins(
     contrast=2.0,
     contrast_power=1.0,
     gap_power=1.0,
+    fraction_floor=0.1,
 )

@@ -1,14 +1,17 @@
 """The checks that compare a prediction with the measured values."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator
 
+from skmix._folds import take_rows
 from skmix._inspect import Scale
+from skmix._utils.quiet import quietly
 from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Indices, Mask
@@ -45,6 +48,8 @@ class Measurements(Record, frozen=True, tag="values"):
         Whether errors are taken on the model's own scale, such as a logarithm, if it has one.
     misses : ndarray or None
         How far each row lies outside its own interval. None if not yet known.
+    fitted_bounds : tuple of float
+        The least and the largest value that the model gives to rows that are only bounded.
     """
 
     observed: Array
@@ -55,6 +60,7 @@ class Measurements(Record, frozen=True, tag="values"):
     gross_miss: float
     as_near: float
     misses: Array | None = None
+    fitted_bounds: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, observed: Array, censored: Array) -> Self:
@@ -68,6 +74,16 @@ class Measurements(Record, frozen=True, tag="values"):
     def take(self, rows: Indices) -> Self:
         return replace(self, observed=self.observed[rows], censored=self.censored[rows])
 
+    def as_fitted(self, model: BaseEstimator, X: Any) -> Self:
+        """Let the trained range reach as far beyond the bounds as the model puts their rows."""
+        if not (rows := np.flatnonzero(self.censored)).size:
+            return self
+        with quietly():
+            fitted = np.ravel(model.predict(take_rows(X, rows)))
+        is_beyond = (fitted - self.observed[rows]) * self.censored[rows] > 0
+        values = np.where(is_beyond & np.isfinite(fitted), fitted, self.observed[rows])
+        return replace(self, fitted_bounds=(float(values.min()), float(values.max())))
+
     def errors(self, rows: pd.DataFrame, scale: Scale | None) -> dict[str, ArrayLike]:
         """Return each row's ``error`` on the scale, which is NaN for a bound that is kept."""
         assert scale is not None
@@ -76,7 +92,8 @@ class Measurements(Record, frozen=True, tag="values"):
         return {"error": np.where(is_kept, np.nan, error), "is_bound": self.censored != 0}
 
     def beyond_values(self, predictions: Array, scale: Scale) -> RowReasons:
-        low, high = float(self.observed.min()), float(self.observed.max())
+        trained = np.append(self.observed, self.fitted_bounds)
+        low, high = float(trained.min()), float(trained.max())
         is_beyond = self.is_beyond(predictions, scale)
         return RowReasons.where(is_beyond, BEYOND_VALUES(low=low, high=high))
 
@@ -85,9 +102,16 @@ class Measurements(Record, frozen=True, tag="values"):
         low, high = scale.forward(np.array([self.observed.min(), self.observed.max()]))
         return np.where(low < high, np.maximum(centres - low, high - centres), np.inf)
 
+    def past_bounds(self, centres: Array, scale: Scale) -> Array:
+        """Return how far a prediction lies beyond all values, on a side that has bounds."""
+        low, high = scale.forward(np.array([self.observed.min(), self.observed.max()]))
+        below = low - centres if (self.censored < 0).any() else 0
+        above = centres - high if (self.censored > 0).any() else 0
+        return np.maximum(np.maximum(below, above), np.zeros(len(centres))) * (1 - _ROUNDING)
+
     def is_beyond(self, values: Array, scale: Scale, also_known: ArrayLike = ()) -> Mask:
         """Mark the values that lie beyond the measured ones, and beyond those `also_known`."""
-        reference = np.append(self.observed, also_known)
+        reference = np.append(self.observed, np.append(self.fitted_bounds, also_known))
         low, high = scale.forward(np.array([np.nanmin(reference), np.nanmax(reference)]))
         margin = self.value_margin * (high - low) + _ROUNDING * max(abs(low), abs(high))
         scaled = scale.forward(values)

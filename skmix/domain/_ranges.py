@@ -73,8 +73,9 @@ def _unusual_fractions(
     yield RowReasons(
         ids, [(), *((reason(table.compounds[j], known[j]),) for j in offenders.tolist())]
     )
-    for column in np.flatnonzero(lowest > margin).tolist():
-        too_little = x @ (known == column) < lowest[column] - margin[column]
+    least = np.maximum(lowest - margin, margins.fraction_floor * lowest)
+    for column in np.flatnonzero(least > 0).tolist():
+        too_little = x @ (known == column) < least[column]
         yield RowReasons.where(too_little, reason(training.compounds[column], column))
 
 

@@ -273,7 +273,8 @@ def test_bounds_do_not_calibrate_as_measurements():
     model = ApplicabilityDomain(Exact(), coverage=0.9).fit(X, y, censored=censored)
     low, high = (model.assess(blends(pair, [0.5])).iloc[0] for pair in (ALKANES[:2], ALKANES[-2:]))
     assert low.upper - low.prediction == pytest.approx(0.1)
-    assert "beyond the training values" in high.reason
+    assert high.in_domain and high.lower >= 11
+    assert_allclose([high.lower, high.upper], [11, 20])  # from the bound, around 15.5
     assert "contradicts" not in high.reason
     with pytest.raises(ValueError, match="would take a bound"):
         ApplicabilityDomain(Ridge()).fit([[0], [1]], [0, 1], censored=[0, 1])
@@ -378,3 +379,25 @@ def test_a_folds_measured_values_do_not_reach_its_own_checks(split):
     after = first_fold(y + 50 * X.index.isin(before["row"]))
     measured = ["observed", "error"]
     pd.testing.assert_frame_equal(after.drop(columns=measured), before.drop(columns=measured))
+
+
+def test_the_trained_range_reaches_to_the_rows_that_are_only_bounded():
+    X = blends(fractions=(0.2, 0.4, 0.6, 0.8))
+    truth = heavy_atoms(X)
+    y, censored = np.minimum(truth, 4.5), (truth > 4.5).astype(int)
+    model = ApplicabilityDomain(MixtureRegressor(), n_splits=2).fit(X, y, censored=censored)
+    found = model.assess(X[truth > 5])
+    assert (found["prediction"] > 4.8).all() and found["in_domain"].all()
+    assert "beyond the training values" in model.assess([["CCCCCCCCO", 1.0]])["reason"][0]
+
+
+@pytest.mark.parametrize(("thickener", "is_inside"), [(0, False), (1e-5, False), (0.002, True)])
+def test_a_minor_ingredient_of_every_training_row_cannot_be_left_out(thickener, is_inside):
+    def paints(w):
+        names = {"name_1": "Thickener", "name_2": "Latex", "name_3": "Base"}
+        return pd.DataFrame({"w_1": w, "w_2": 0.3, "w_3": 0.7 - np.array(w)}).assign(**names)
+
+    w = np.linspace(0.002, 0.018, 12)
+    model = ApplicabilityDomain(DummyRegressor(), n_splits=2).fit(paints(w), w)
+    reason = model.assess(paints([thickener]))["reason"][0]
+    assert ("is outside the training range, 0.002" not in reason) == is_inside

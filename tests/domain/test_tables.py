@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from skmix import (
@@ -63,11 +63,6 @@ def test_the_checks_need_no_model_and_no_target():
     checks = Checks.fit(parse_mixtures(blends(SOLVENTS)))
     rows = parse_mixtures([["O", "CCO", 0.5, 0.5], ["CO", "CCO", 0.5, 0.5]])
     assert checks(rows).reasons.is_outside.tolist() == [True, False]
-
-
-def test_a_classifier_is_refused():
-    with pytest.raises(ValueError, match="must be a regressor"):
-        ApplicabilityDomain(LogisticRegression()).fit([[0], [1], [2], [3]], [0, 0, 1, 1])
 
 
 def test_other_default_margins_leave_a_stored_model_as_it_was(solvents, tmp_path, monkeypatch):
