@@ -292,3 +292,11 @@ def test_a_parsed_table_and_a_saved_model_predict_the_same(gas_model, tmp_path):
     save_model(gas_model, tmp_path / "model.skmix")
     loaded = load_model(tmp_path / "model.skmix").predict(parse_mixtures(X), return_std=True)
     assert_array_equal(loaded, gas_model.predict(X, return_std=True))
+
+
+def test_an_additive_that_acts_alone_is_not_called_an_interaction():
+    w = np.random.default_rng(0).uniform([0.2, 0.1, 0.001], [0.4, 0.2, 0.018], (30, 3))
+    X = pd.DataFrame(w, columns=["w_1", "w_2", "w_3"])
+    X = X.assign(name_1="Binder", name_2="Pigment", name_3="Thickener", name_4="Medium")
+    model = MixtureRegressor().fit(X, np.exp(4 + w @ [3, 0, 220]))
+    assert "far from pure" in model.law_

@@ -14,6 +14,8 @@ from skmix.models.gaussian_process._starting_points import has_solutes
 _MAX_ROWS = 1000
 _MARGIN = 0.7  # a law in another basis than the table's must have this share of the error
 _MAX_ERROR = 0.6  # of a law that explains the target, relative to that of its median
+# Over narrow ranges many laws fit roughly, so one is named only if it fits closely.
+_NEAR_PURE, _MAX_ERROR_FAR_FROM_PURE = 2 / 3, 0.1
 _MAX_EXTRAPOLATION = 10  # of a pure value: in spans above the range, or as a factor below it
 _SEARCH_WIDTHS = (5.0, 0.7, 0.1, 0.015)  # each about one step of the grid before it
 _SEARCH_POINTS = 15
@@ -76,12 +78,17 @@ def summarise_law(process: Process, inputs: Inputs, observed: Observations) -> L
     laws = {basis: best(weights) for basis, weights in _log_weights(piece.inputs).items()}
     basis = min(laws, key=lambda name: laws[name][0] / (1 if name == part.basis else _MARGIN))
     error, curvature = laws[basis]
-    if error > _MAX_ERROR * np.abs(y - np.median(y)).mean():
+    error_of_median = np.abs(y - np.median(y)).mean()
+    if _is_far_from_pure(inputs) and error > _MAX_ERROR_FAR_FROM_PURE * error_of_median:
         return LawSummary(
-            "No blending law of pure values explains the target: interactions between the "
-            "components decide it."
+            "No blending law is named: most components were measured only far from pure."
         )
-    rest = f"It misses the training blends by {error:.2g} on average; pair terms add the rest."
+    if error > _MAX_ERROR * error_of_median:
+        return LawSummary(
+            "No blending law of pure values explains the target. The cause may be interactions "
+            "between the components, other influences, or noise."
+        )
+    rest = f"The law alone misses the training blends by {error:.2g} on average."
     if not is_positive:
         law = f"the mean of exp({curvature:.2g} · value) by {basis} fraction"
         is_linear = abs(curvature * spread) < _LINEAR_CURVATURE
@@ -96,6 +103,12 @@ def summarise_law(process: Process, inputs: Inputs, observed: Observations) -> L
     elif abs(curvature) > _DOMINATING_EXPONENT:
         law += f", so the {'lowest' if curvature < 0 else 'highest'} component dominates"
     return LawSummary(f"Blends follow {law}. {rest}", curvature, (curvature - 1) / np.median(y))
+
+
+def _is_far_from_pure(inputs: Inputs) -> bool:
+    fractions = inputs.table.fractions
+    highest = fractions.max(axis=0).toarray().ravel()
+    return bool(np.median(highest[fractions.indices]) < _NEAR_PURE)
 
 
 def _log_weights(inputs: Inputs) -> dict[str, Array]:
