@@ -108,3 +108,12 @@ def test_targets_share_their_folds_and_hold_out(data):
         assert rows.groupby("fold_x")["fold_y"].nunique().eq(1).all()
     stable, cost = (set(in_x(own, own.hold_out.rows)["row"]) for own in results.values())
     assert cost == stable & set(np.flatnonzero(data[1]["cost"].notna()))
+
+
+def test_numbers_that_were_read_as_text_do_not_become_classes(data):
+    X, Y = data[0][:20], data[1][:20]
+    texts = Y["cost"].round(1).astype(str).where(Y["stable"], "")
+    model = MultiTargetModel(coverage=None).fit(X, {"cost": texts})
+    assert_allclose(model.predict(X)[Y["stable"], 0], Y["cost"].dropna(), atol=0.3)
+    with pytest.raises(ValueError, match=r"Target 'cost': Row 3.*>12"):
+        MultiTargetModel().fit(X, {"cost": ["5", "7", "8", ">12"] * 5})

@@ -20,8 +20,8 @@ from skmix.targets._tasks import TargetsLike, tasks_of
 class MultiTargetModel(BaseEstimator):
     """Predict several targets, each from the rows that have it.
 
-    Every target gets a model of its own inside an `ApplicabilityDomain`. A column of text, of
-    booleans, or of only 0 and 1 holds classes.
+    Every target gets a model of its own inside an `ApplicabilityDomain`. A column of words, of
+    booleans, of only 0 and 1, or of pandas' category type holds classes.
 
     Parameters
     ----------

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_numeric_dtype
 from sklearn.base import BaseEstimator, clone, is_classifier
 
 from skmix._utils.errors import InputError
@@ -45,6 +45,8 @@ def _column(values: Any, name: str, n_rows: int) -> pd.Series:
     if np.shape(values) != (n_rows,):
         raise InputError(f"{name!r} must have one entry for each of the {n_rows:,} rows of X.")
     column = values if isinstance(values, pd.Series) else pd.Series(list(values))
+    if not is_numeric_dtype(column):
+        column = column.mask(column.astype(str).str.strip() == "")
     if column.isna().all():
         raise InputError(f"The target {name!r} has no value in any row.")
     return column.rename(name)
@@ -63,5 +65,15 @@ def _task(model: Any, column: pd.Series) -> Task:
 
 
 def _default(y: pd.Series) -> type[BaseEstimator]:
-    is_number = infer_dtype(y) in _NUMBERS and set(y) != {0, 1}
-    return MixtureRegressor if is_number else MixtureClassifier
+    return MixtureRegressor if _holds_measurements(y) else MixtureClassifier
+
+
+def _holds_measurements(y: pd.Series) -> bool:
+    """One cell such as ">100" makes pandas read a column as text, and its values no classes."""
+    if (kind := infer_dtype(y)) in _NUMBERS:
+        return set(y) != {0, 1}
+    if kind in ("boolean", "categorical"):
+        return False
+    texts = y.astype(str)
+    are_grades = kind == "string" and texts.str.isdigit().all()
+    return not are_grades and pd.to_numeric(texts, errors="coerce").notna().mean() > 0.5
