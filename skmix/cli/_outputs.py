@@ -9,6 +9,8 @@ from skmix._utils.errors import InputError
 from skmix._utils.wording import Option
 from skmix.cli._options.values import InputFile
 
+MODEL_FILE = "model.skmix"
+
 
 def check_file(arguments: Namespace, option: str = "out") -> None:
     """Check the file that `option` names, if it was given."""

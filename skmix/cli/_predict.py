@@ -1,9 +1,11 @@
 """``skmix predict``: every row of a file, with what a saved model says of it."""
 
+import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +25,7 @@ from skmix.cli._tables import beside
 from skmix.compounds import id_of_name
 from skmix.domain import ApplicabilityDomain
 from skmix.io import ReadOptions, Sheet, lift_descriptors, write_table
-from skmix.mixtures import parse_mixtures
+from skmix.mixtures import Target, parse_mixtures
 from skmix.targets import MultiTargetModel, side_by_side
 
 _SOME_ROWS_FAILED = 1
@@ -43,7 +45,11 @@ def run(arguments: Namespace, console: Console) -> int:
         assessed[target.name] = _assess_lines(model, sheet, console.wording)
     is_several = isinstance(saved.model, MultiTargetModel)
     results = side_by_side(assessed) if is_several else assessed[saved.target]
-    write_table(beside(sheet.cells, after=results), arguments.out or sys.stdout)
+    if arguments.out or not arguments.json:
+        write_table(beside(sheet.cells, after=results), arguments.out or sys.stdout)
+    if arguments.json:
+        parts = [_as_data(target, assessed[target.name]) for target in models]
+        print(json.dumps({"targets": parts} if is_several else parts[0], indent=2))
 
     for name, own in assessed.items():
         predicted = own[own["prediction"].notna()]
@@ -59,6 +65,11 @@ def run(arguments: Namespace, console: Console) -> int:
     if questions := [q for q in sheet.unresolved if id_of_name(q.text) not in sheet.names]:
         console.say(*ask_for_names(questions, arguments))
     return _SOME_ROWS_FAILED
+
+
+def _as_data(target: Target, assessed: pd.DataFrame) -> dict[str, Any]:
+    rows = assessed.astype(object).where(assessed.notna() & ~assessed.isin([np.inf, -np.inf]), None)
+    return {"target": target.name, "unit": target.unit, "rows": rows.to_dict("records")}
 
 
 def _columns_of(models: Iterable[ApplicabilityDomain]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Open the saved model of ``predict`` and ``design``."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from sklearn.base import BaseEstimator
 
@@ -9,12 +10,15 @@ from skmix._utils.errors import InputError
 from skmix._utils.text import some_of
 from skmix._utils.wording import Message, Option
 from skmix.cli._console import Console
+from skmix.cli._outputs import MODEL_FILE
 from skmix.domain import ApplicabilityDomain
 from skmix.io import ReadOptions, SavedModel, load_saved, read_descriptors
 
 
 def open_model(arguments: Namespace, console: Console) -> SavedModel:
     """Load the model, and extend its tables by the compounds of ``--descriptors``."""
+    if (inside := Path(arguments.model_file) / MODEL_FILE).is_file():
+        raise InputError(f"{arguments.model_file} is a folder. Give the model in it, {inside}.")
     saved = load_saved(arguments.model_file, allow_drift=arguments.allow_drift)
     models = saved.by_target.values()
     if any(not isinstance(own, ApplicabilityDomain) or own.training_ is None for own in models):

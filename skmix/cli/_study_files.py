@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from skmix.cli._outputs import check_folder, created_for_writing
+from skmix.cli._outputs import MODEL_FILE, check_folder, created_for_writing
 from skmix.cli._protocol import check_manuscript, manuscript_beside
 from skmix.cli._tables import beside
 from skmix.io import SavedModel, Sheet, replace_atomically, save_model, write_table
@@ -15,7 +15,7 @@ from skmix.report import write_report
 from skmix.targets import MultiTargetModel, side_by_side
 from skmix.validation import ValidationResult
 
-OUTPUT_FILES = ("model.skmix", "report.html", "predictions.csv")
+OUTPUT_FILES = (MODEL_FILE, "report.html", "predictions.csv")
 Results = ValidationResult | Mapping[str, ValidationResult]
 
 

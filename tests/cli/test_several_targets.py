@@ -49,6 +49,12 @@ def test_fit_and_predict_give_every_target(shell, campaign):
     assert list(found["Viscosity (cP)_in_domain"]) == [True, False, False]
     assert "five" in found["Stable_reason"][2]
 
+    stable, viscosity = json.loads(shell("predict run/model.skmix new.csv --json").out)["targets"]
+    assert [row["prediction"] for row in stable["rows"]] == ["yes", "no", None]
+    assert viscosity["unit"] == "cP"
+    assert viscosity["rows"][0]["prediction"] == pytest.approx(200, rel=0.02)
+    assert str(Path("run/model.skmix")) in shell("predict run new.csv").err
+
 
 def test_files_of_one_campaign_are_fitted_together(shell, campaign):
     campaign[:25].to_csv("may.csv", index=False)

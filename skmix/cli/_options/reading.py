@@ -25,6 +25,7 @@ def predict(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", type=InputFile, help="new mixtures, written as in training")
     add("--out", metavar="FILE", help="write a CSV or xlsx file and print no table")
+    add("--json", action="store_true", help="print one JSON object in place of the table")
     add_table(parser)
 
 
