@@ -1,6 +1,7 @@
 """How a prediction moves when an ingredient is added."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import Literal, overload
 
@@ -11,10 +12,12 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from skmix._utils.errors import InputError
+from skmix._utils.text import some_of
 from skmix._utils.types import Array, Indices, Texts
 from skmix._utils.wording import Wording
 from skmix.compounds import canonical_smiles, folded, id_of_name
 from skmix.explanation._variants import NO_VALUE, Variants, trained_on
+from skmix.handbook import resolve
 from skmix.mixtures import MixturesLike, written_names
 from skmix.targets import MultiTargetModel
 
@@ -128,24 +131,31 @@ def _identify(
     ingredients: Sequence[str], models: Iterable[BaseEstimator], X: MixturesLike
 ) -> dict[str, str]:
     """Map the id of each ingredient that was asked for to the text that asked for it."""
-    known = {folded(name): key for key, name in written_names(X).items()}
+    written = written_names(X)
+    known = {folded(name): key for key, name in written.items()}
     trained = {key for model in models for key in trained_on(model)}
     found: dict[str, str] = {}
     for text in [ingredients] if isinstance(ingredients, str) else ingredients:
         key = known.get(folded(text), id_of_name(text))
         if folded(text) not in known and key not in trained:
-            try:
-                key = canonical_smiles(text)
-            except InputError:
-                raise InputError(
-                    f"The ingredient {text!r} is neither a SMILES nor a name in X or in the "
-                    "training data."
-                ) from None
+            key = _structure_of(text, written.values())
         if found.setdefault(key, text) != text:
             raise InputError(f"{found[key]!r} and {text!r} are the same ingredient.")
     if not found:
         raise InputError("ingredients must name at least one ingredient, or be None.")
     return found
+
+
+def _structure_of(text: str, names: Iterable[str]) -> str:
+    with suppress(InputError):
+        return canonical_smiles(text)
+    with suppress(InputError):
+        return resolve(text).smiles
+    listed = some_of(map(repr, names))
+    raise InputError(
+        f"The ingredient {text!r} is neither a SMILES nor a name in X, in the training data or in "
+        f"the handbook.{f' X has {listed}.' if listed else ''}"
+    )
 
 
 def _columns(variants: Variants, chosen: dict[str, str] | None) -> Indices:

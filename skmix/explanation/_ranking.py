@@ -1,11 +1,12 @@
-"""The ingredients and pairs that matter most, from a bounded number of predictions."""
+"""The ingredients, pairs and conditions that matter most, from a bounded number of predictions."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from pandas.api.types import is_any_real_numeric_dtype
+from scipy.sparse import csr_array, vstack
 from sklearn.base import BaseEstimator
 
 from skmix._utils.errors import InputError
@@ -17,6 +18,7 @@ from skmix.targets import MultiTargetModel
 # About 4,000 predictions in all, whatever the size of X.
 MOST_INGREDIENTS, _ROWS_PER_INGREDIENT = 40, 20
 MOST_PAIRS, _ROWS_PER_PAIR = 150, 6
+_MOST_LEVELS = 10
 _MOST_ROWS, _MOST_PAIRS_IN_ROWS = 20_000, 1_000_000
 _TAIL = 0.05  # the share of an ingredient's fractions, at either end, that is not usual
 _ROUNDING = 1e-9
@@ -165,6 +167,77 @@ def rank_pairs(
     return _ranked(variants, cases[[*keys, "n"]], changes, ["first", "second"])
 
 
+def rank_conditions(
+    model: BaseEstimator, X: MixturesLike, *, log: bool = False, random_state: RandomState = 0
+) -> pd.DataFrame:
+    """Rank the conditions by how far the prediction moves over their usual range in `X`.
+
+    In up to 20 blends, a number is taken from its 5th to its 95th percentile. A category is taken
+    between the two levels, of its 10 most frequent, whose mean predictions differ most.
+
+    Parameters
+    ----------
+    model : fitted regressor or classifier
+        Any model of mixtures.
+    X : table of mixtures
+        Typical blends with their conditions, such as the training rows.
+    log : bool, default=False
+        Compare the natural logarithms of the predictions, as suits a target that spans decades.
+    random_state : int, default=0
+        Seed of the sample of blends.
+
+    Returns
+    -------
+    DataFrame
+        By condition that varies in `X`, largest first: the values ``low`` and ``high``, the mean
+        absolute change ``size``, and the mean change ``effect``. A classifier has a column such as
+        ``probability_True`` in place of ``effect``.
+
+    See Also
+    --------
+    rank_ingredients : The same for ingredients.
+
+    Examples
+    --------
+    >>> from skmix import MixtureRegressor
+    >>> X = pd.DataFrame({"smiles_1": "CO", "x_1": 1.0, "temperature": range(300, 310)})
+    >>> model = MixtureRegressor().fit(X, 2 * X["temperature"])
+    >>> round(rank_conditions(model, X).loc["temperature", "effect"])
+    18
+    """
+    variants = _variants_of(model, X)
+    rows = np.random.default_rng(random_state).permutation(len(variants.settings))
+    rows = rows[:_ROWS_PER_INGREDIENT]
+    fractions, settings = variants.fractions[rows], variants.settings.iloc[rows]
+    found = {}
+    for name, values in variants.settings.items():
+        is_number = is_any_real_numeric_dtype(values)
+        if is_number:
+            levels = [_lowest(values.to_numpy(), len(values)), _highest(values.to_numpy())]
+        else:
+            levels = list(values.value_counts().index[:_MOST_LEVELS])
+        if len(set(levels)) < 2 or str(name).startswith("smiles_"):  # a solute is no condition
+            continue
+        each = pd.concat([settings.assign(**{name: level}) for level in levels])
+        predict = _on_scale(replace(variants, settings=each), np.arange(len(each)), log)
+        predicted = predict(vstack([fractions] * len(levels))).reshape(len(levels), len(rows), -1)
+        means = predicted.mean(axis=1)
+        order = [0, 1] if is_number else np.argsort(means[:, np.ptp(means, axis=0).argmax()])
+        changes = predicted[order[-1]] - predicted[order[0]]
+        size = np.abs(changes).max(axis=1).mean()
+        found[name] = [levels[order[0]], levels[order[-1]], size, *changes.mean(axis=0)]
+    ranking = pd.DataFrame.from_dict(
+        found, "index", columns=["low", "high", "size", *_effect_columns(variants)]
+    )
+    return _largest_first(ranking.rename_axis("condition"))
+
+
+def _variants_of(model: BaseEstimator, X: MixturesLike) -> Variants:
+    if isinstance(model, MultiTargetModel):
+        raise InputError("Each target has a ranking of its own: pass model.estimators_[target].")
+    return Variants.of(model, X)
+
+
 def _prepare(
     model: BaseEstimator,
     X: MixturesLike,
@@ -172,9 +245,7 @@ def _prepare(
     random_state: RandomState,
 ) -> tuple[Variants, pd.DataFrame, pd.DataFrame]:
     """Return the fractions of a sample of rows, shuffled, and each ingredient's usual range."""
-    if isinstance(model, MultiTargetModel):
-        raise InputError("Each target has a ranking of its own: pass model.estimators_[target].")
-    variants = Variants.of(model, X)
+    variants = _variants_of(model, X)
     variants = replace(variants, names={**variants.names, **(names or {})})
     rows = np.random.default_rng(random_state).permutation(len(variants.settings))[:_MOST_ROWS]
     n_pairs = np.cumsum(np.diff(variants.fractions.indptr)[rows].astype(np.int64) ** 2)
@@ -228,13 +299,18 @@ def _ranked(
     variants: Variants, cases: pd.DataFrame, changes: Array, names: list[str]
 ) -> pd.DataFrame:
     """Average the changes by the first columns of `cases`, which hold compounds."""
-    outputs = ["effect" if name == "prediction" else name for name in variants.outputs]
-    found = cases.assign(
-        size=np.abs(changes).max(axis=1), **dict(zip(outputs, changes.T, strict=True))
-    )
+    effects = dict(zip(_effect_columns(variants), changes.T, strict=True))
+    found = cases.assign(size=np.abs(changes).max(axis=1), **effects)
     keys = [
         pd.Series(variants.labels[found.pop(column).to_numpy()], found.index, name=name)
         for name, column in zip(names, cases.columns, strict=False)
     ]
-    means = found.groupby(keys).mean().dropna().astype({"n": int})
-    return means.sort_values("size", ascending=False, kind="stable")
+    return _largest_first(found.groupby(keys).mean().astype({"n": int}))
+
+
+def _effect_columns(variants: Variants) -> list[str]:
+    return ["effect" if name == "prediction" else name for name in variants.outputs]
+
+
+def _largest_first(ranking: pd.DataFrame) -> pd.DataFrame:
+    return ranking.dropna().sort_values("size", ascending=False, kind="stable")

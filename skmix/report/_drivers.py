@@ -1,27 +1,30 @@
-"""The page's tables of the ingredients and pairs that matter most."""
+"""The page's tables of the ingredients, pairs and conditions that matter most."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from skmix._utils.numbers import deserved, number
-from skmix.explanation import rank_ingredients, rank_pairs
+from skmix.explanation import rank_conditions, rank_ingredients, rank_pairs
 from skmix.report._contents import unless_refused
 from skmix.report._judges import judge_of
 from skmix.validation import ValidationResult
 
 _MOST_LISTED = 10
+_LEAST_PROBABILITY_CHANGE = 0.05
 
 
 @dataclass(frozen=True)
 class Drivers:
-    """Two rankings, and how to write their changes: as amounts, factors or probabilities."""
+    """Three rankings, and how to write their changes: as amounts, factors or probabilities."""
 
     result: ValidationResult
     ingredients: pd.DataFrame
     pairs: pd.DataFrame
+    conditions: pd.DataFrame
 
     @classmethod
     def of(cls, result: ValidationResult) -> Self:
@@ -31,9 +34,19 @@ class Drivers:
                 rank(result.model, table, names=result.labels.names, log=result.is_skewed)
                 for rank in (rank_ingredients, rank_pairs)
             ]
+            rankings.append(rank_conditions(result.model, table, log=result.is_skewed))
             least = judge_of(result).rounding
             return cls(result, *(own[own["size"] > least].head(_MOST_LISTED) for own in rankings))
-        return cls(result, pd.DataFrame(), pd.DataFrame())
+        return cls(result, pd.DataFrame(), pd.DataFrame(), pd.DataFrame())
+
+    @cached_property
+    def noise(self) -> float:
+        """The size below which a change may be chance: the lowest held-out error of any split."""
+        result = self.result
+        if result.classes is not None:
+            return _LEAST_PROBABILITY_CHANGE
+        judge, splits = judge_of(result), result.predictions.groupby("split")
+        return min((judge.model_and_guess(rows)[0] for _, rows in splits), default=np.inf)
 
     @property
     def output_names(self) -> list[str]:

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from scipy.stats import beta
 
 from skmix._utils.numbers import amount, deserved, number, share
 from skmix._utils.text import counted
@@ -186,9 +187,14 @@ class ClassJudge(ErrorJudge):
 
     def details(self, rows: pd.DataFrame) -> list[str]:
         shares = rows["observed"].value_counts(normalize=True)
+        n_rows = rows["row"].nunique()
+        n_right = n_rows * _is_right(rows).mean()
+        least = beta.ppf(0.05, n_right + 0.5, n_rows - n_right + 0.5)  # Jeffreys' interval
+        is_vague = least < n_right / n_rows - _OVERCONFIDENCE
+        doubt = f", so it may be as low as {share(least)}" if is_vague else ""
         found = [
-            f"That is over {_held_out(rows)}. Always answering “{shares.index[0]}” is right in "
-            f"{share(shares.iloc[0])}."
+            f"That is over {_held_out(rows)}{doubt}. Always answering “{shares.index[0]}” is right "
+            f"in {share(shares.iloc[0])}."
         ]
         by_class = _is_right(rows).groupby(rows["observed"].to_numpy(object))
         recalls = by_class.mean()[by_class.size() >= FEWEST_FOR_A_FIGURE]

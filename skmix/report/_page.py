@@ -23,7 +23,7 @@ from skmix.report._measures import chance_measure, measures_of, shown_scores
 from skmix.report._results import Results, listed, shared_notes
 from skmix.report._settings import settings
 from skmix.report._structures import draw_compounds, draw_simplexes
-from skmix.report._verdict import SAFETY, cautions, findings
+from skmix.report._verdict import CASES_IN_BRIEF, SAFETY, cautions, findings
 from skmix.validation import MODEL, ValidationResult
 
 
@@ -127,6 +127,7 @@ def _environment(units: set[str]) -> Environment:
         "SPLITS": SPLITS,
         "MODEL": MODEL,
         "SAFETY": SAFETY,
+        "CASES_IN_BRIEF": CASES_IN_BRIEF,
         "RULE_FORMULAS": RULE_FORMULAS,
         "UNLIKELY": UNLIKELY,
         "MOST_INGREDIENTS": MOST_INGREDIENTS,

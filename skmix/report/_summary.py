@@ -11,9 +11,10 @@ import pandas as pd
 from skmix._folds import SPLITS
 from skmix._utils.numbers import number, score
 from skmix._utils.text import counted
+from skmix.report._judges import judge_of
 from skmix.report._measures import chance_measure, measures_of, percent, shown_scores
 from skmix.report._results import Results, listed, shared_notes
-from skmix.report._verdict import SAFETY, verdict
+from skmix.report._verdict import CASES_IN_BRIEF, SAFETY, findings, verdict
 from skmix.validation import MODEL, HoldOut, ValidationResult
 
 _LINE_WIDTH = 100
@@ -104,7 +105,7 @@ def summary_text(result: Results) -> str:
     -------
     str
         What ``skmix fit`` prints: the equation or law, the errors, the verdict and the notes.
-        Several targets follow one another, and what holds for all of them comes last.
+        Several targets follow one another, and end with what holds for all, and an overview.
 
     See Also
     --------
@@ -120,9 +121,36 @@ def summary_text(result: Results) -> str:
     ...
     """
     results = listed(result)
-    shared = [SAFETY, *shared_notes(results)] if results[1:] else []
-    texts = [*(_text(own, shared) for own in results), _wrapped(shared)]
-    return f"\n\n{'-' * _LINE_WIDTH}\n".join(filter(None, texts))
+    if not results[1:]:
+        return _text(results[0], [])
+    first, *others = map(_untested, results)
+    shared = [text for text in first if all(text in own for own in others)]
+    shared += [*shared_notes(results), SAFETY]
+    ending = f"For all targets\n{_wrapped(shared)}\n\n{_overview(results)}"
+    return f"\n\n{'-' * _LINE_WIDTH}\n".join([*(_text(own, shared) for own in results), ending])
+
+
+def _untested(result: ValidationResult) -> list[str]:
+    unmeasured = (str(own) for own in findings(result).values() if not own.error)
+    return [*_unsupported(result), *unmeasured]
+
+
+def _unsupported(result: ValidationResult) -> list[str]:
+    return [f"No {_hyphenated(split)}: {why}" for split, why in result.unsupported.items()]
+
+
+def _overview(results: list[ValidationResult]) -> str:
+    cells = {}
+    for result in results:
+        qualifier = judge_of(result).qualifier
+        cells[result.labels.target] = {
+            CASES_IN_BRIEF[kind]: f"{own.error} {qualifier}".strip() + " (!)" * bool(own.warnings)
+            if own.error
+            else "not measured"
+            for kind, own in findings(result).items()
+        }
+    table = pd.DataFrame.from_dict(cells, orient="index").fillna("not measured")
+    return f"What to expect; (!) points to a warning above\n{table.to_string(col_space=18)}"
 
 
 def _text(result: ValidationResult, left_out: list[str]) -> str:
@@ -139,7 +167,7 @@ def _text(result: ValidationResult, left_out: list[str]) -> str:
         f"{counted(int(table.mixture_ids.max()) + 1, 'mixture')}",
         "\n".join(filter(None, about)),
         _scores(result) if len(result.scores) else "",
-        _wrapped(f"No {_hyphenated(s)}: {why}" for s, why in result.unsupported.items()),
+        _wrapped(text for text in _unsupported(result) if text not in left_out),
     ]
     if result.rules is not None:
         sections.append(_rules(result.rules))

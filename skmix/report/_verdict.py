@@ -21,6 +21,11 @@ _CASES = {
     "new_mixture": ("mixtures_out", "A new {mixture} of known compounds"),
     "new_compound": ("compounds_out", "A {mixture} with a new compound"),
 }
+CASES_IN_BRIEF = {
+    "known_mixture": "New composition",
+    "new_mixture": "New mixture",
+    "new_compound": "New compound",
+}
 _CLEARLY_LOWER, _CLEARLY_HIGHER = 0.85, 1.5
 _FEW_UNITS = 5
 _UNDER_COVERAGE = 0.1

@@ -206,8 +206,9 @@ class CompoundsOut(_MixtureSplitter):
             return folds
         n_rare = len(groups.rare_compounds)
         fewer = range(min(self.n_splits - 1, n_rare), 1, -1)
+        how_many = f"only {n_rare}" if n_rare else "none"
         cause = (
-            f"only {n_rare} of the {counted(groups.members.shape[1], 'compound')} can be held out, "
+            f"{how_many} of the {counted(groups.members.shape[1], 'compound')} can be held out, "
             "as one that is in over half the rows stays in training"
             if n_rare < self.n_splits
             else "some fold would have no row to train on or none to test"

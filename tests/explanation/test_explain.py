@@ -203,3 +203,10 @@ def test_an_unfitted_model_and_too_many_effects_are_refused(monkeypatch):
     monkeypatch.setattr(_effects, "MAX_EFFECTS", 100)
     with pytest.raises(ValueError, match="45 rows and 6 ingredients make more than 100"):
         explain(Law(ATOMS).fit(), blends())
+
+
+def test_an_ingredient_that_x_gives_as_a_smiles_may_be_asked_for_by_its_name():
+    effects = explain(
+        Law({"CO": 10.0, "O": 30.0}).fit(), [["CO", "O", 0.25, 0.75]], ingredients=["water"]
+    )
+    assert effects["water"][0] == pytest.approx(30 - 25)

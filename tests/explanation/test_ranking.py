@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from skmix.explanation import rank_ingredients, rank_pairs
+from skmix import MixtureRegressor
+from skmix.explanation import rank_conditions, rank_ingredients, rank_pairs
 from tests.explanation.laws import Chances, Law, powders
 from tests.support import blends
 
@@ -56,3 +57,13 @@ def test_the_number_of_predictions_does_not_grow_with_the_table(rank):
     for model, n_rows in zip(models, (100, 5000), strict=True):
         rank(model, powders(n_rows)[0])
     assert models[0].n_predicted_ == models[1].n_predicted_
+
+
+def test_a_number_is_taken_over_its_range_and_a_category_between_its_extremes():
+    X, w = powders(36)
+    X = X.assign(speed=[100, 200] * 18, mixer=["b", "c", "a"] * 12, fixed=1.0, smiles_dye="CO")
+    y = w[:, 0] - X["speed"] / 50 + X["mixer"].map({"a": 1, "b": 5, "c": 0})
+    ranking = rank_conditions(MixtureRegressor(conditions=["speed", "mixer", "fixed"]).fit(X, y), X)
+    assert ranking[["low", "high"]].T.to_dict("list") == {"mixer": ["c", "b"], "speed": [100, 200]}
+    assert_allclose(ranking["effect"], [5, -2], atol=0.05)
+    assert rank_conditions(Law(PURE).fit(), blends(THREE)).empty

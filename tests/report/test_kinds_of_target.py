@@ -117,3 +117,29 @@ def test_what_was_looked_up_is_named_and_qualifies_the_error_for_new_compounds(m
     assert "handbook" not in verdict(result)[1]
     assert "most first: boiling point, viscosity" in Page(result)["algorithm"]
     assert summarise(result)["handbook"]["used"] == ["boiling point", "viscosity"]
+
+
+def test_the_terminal_says_once_what_no_target_could_test_and_ends_with_an_overview():
+    text = summary_text({"LFL": studies.one_pair(), "UFL": studies.one_pair()})
+    assert text.count("No mixtures-out") == text.count("A pair with a new compound") == 1
+    assert text.count("A new composition of a known pair") == 2
+    assert re.fullmatch(r"UFL +0\.0\d+ vol% +not measured +not measured", text.splitlines()[-1])
+
+
+def test_a_few_right_answers_are_no_promise_of_all():
+    result = studies.three_classes()
+    rows = result.predictions.query("novelty == 'new_mixture'").drop_duplicates("row")[::4][:9]
+    text = verdict(replace(result, predictions=rows.assign(prediction=rows["observed"])))[1]
+    assert "9 held-out rows, so it may be as low as 81 %" in text  # 5 % point of Beta(9.5, 0.5)
+
+
+def test_the_page_gives_the_effect_of_a_setting():
+    text = page_of(studies.formulation)["interpretation"]
+    assert re.search(r"mixer slow to fast (1\.0|0\.9\d) ", text)
+
+
+def test_a_change_within_the_models_error_is_marked_as_perhaps_chance():
+    result = studies.one_pair()
+    assert '<tr class="slight">' not in page_of(studies.one_pair).source
+    rows = result.predictions.assign(prediction=result.predictions["observed"] + 2)
+    assert Page(replace(result, predictions=rows)).source.count('<tr class="slight">') == 2
