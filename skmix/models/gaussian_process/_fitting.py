@@ -14,13 +14,13 @@ from skmix.models.gaussian_process._observations import Observations, Sites
 from skmix.models.gaussian_process._posterior import Posterior
 from skmix.models.gaussian_process._process import Inputs, Process
 from skmix.models.gaussian_process._sampling import canonical_order, learning_sample, thinned
-from skmix.models.gaussian_process._smooth import Smooth
+from skmix.models.gaussian_process._smooth import holds_recipes
 from skmix.models.gaussian_process._sparse import condition_sparsely
 from skmix.models.gaussian_process._trees import Lean
 
 MAX_EXACT_ROWS = 2000
-_MAX_LEARNING_ROWS = 1200
-_SAMPLE_ROWS = 1000
+_MAX_LEARNING_ROWS = 900
+_SAMPLE_ROWS, _SAMPLE_ROWS_OF_LARGE_TABLE = 750, 1000
 _INDUCING_ROWS = 1400
 _MAX_THOROUGH_ROWS = 400
 
@@ -33,21 +33,24 @@ def fit_posterior(inputs: Inputs, observed: Observations) -> tuple[Posterior, Le
         whole = _exactly(_learn(inputs, observed), inputs, observed)
         return _posterior(whole), _lean(whole, inputs, observed)
 
-    rows = learning_sample(inputs.table, min(_SAMPLE_ROWS, MAX_EXACT_ROWS))
+    is_large = len(inputs) > MAX_EXACT_ROWS
+    count = _SAMPLE_ROWS_OF_LARGE_TABLE if is_large else _SAMPLE_ROWS
+    rows = learning_sample(inputs.table, min(count, MAX_EXACT_ROWS))
     learned = _learn(inputs.take(rows), observed.take(rows))
     sample = _exactly(learned, inputs.take(rows), observed.take(rows))
     sites = _all_sites(learned, sample, inputs, observed, rows)
     process, thin = _widened(learned.process, inputs), thinned(inputs.table)
     lean = _lean(sample, inputs.take(thin), observed.take(thin))
-    if len(inputs) <= MAX_EXACT_ROWS:
+    if not is_large:
         return _posterior(_settled(process, inputs, observed, sites)), lean
     n_inducing = min(_INDUCING_ROWS, MAX_EXACT_ROWS)
     return condition_sparsely(process, inputs, observed, sites, thin, n_inducing), lean
 
 
 def _learn(inputs: Inputs, observed: Observations) -> Learned:
-    # The sites of bounds settle slowly.
-    is_thorough = len(inputs) <= _MAX_THOROUGH_ROWS or not observed.is_exact.all()
+    # The many length scales of recipes settle slowly, as do the sites of bounds.
+    limit = _MAX_LEARNING_ROWS if holds_recipes(inputs.table) else _MAX_THOROUGH_ROWS
+    is_thorough = len(inputs) <= limit or not observed.is_exact.all()
     return learn(inputs, observed, THOROUGH if is_thorough else QUICK)
 
 
@@ -58,8 +61,7 @@ def _exactly(learned: Learned, inputs: Inputs, observed: Observations) -> ExactP
 
 def _posterior(whole: ExactProblem) -> Posterior:
     """Recipes vary in amounts more than in ingredients, so a new set of those is nothing new."""
-    are_recipes = any(isinstance(term, Smooth) for term in whole.process.covariance.terms)
-    has_cautious = len(whole.mixtures) > 1 and not are_recipes
+    has_cautious = len(whole.mixtures) > 1 and not holds_recipes(whole.piece.inputs.table)
     return Posterior(
         whole.process,
         whole.piece.blends.rows,

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from skmix._utils.types import Array, Texts
+from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._algebra import matern, matern_distances
 from skmix.models.gaussian_process._hyperparameters import (
     Derivative,
@@ -23,6 +24,12 @@ _RANGE = 2.0
 _LEAST_RANGE_OF_ROOT = 0.02  # an ingredient that barely varies must not make every row remote
 _VARIANCE_PRIOR = Prior(0.1, 2.5)
 _LENGTH_SPREAD = 1.0
+
+
+def holds_recipes(table: MixtureTable) -> bool:
+    share = np.mean(table.n_components >= _LEAST_COMPONENTS)
+    n_ingredients = len(np.unique(table.fractions.indices))
+    return bool(share >= _LEAST_SHARE_OF_ROWS and n_ingredients <= _MAX_INGREDIENTS)
 
 
 class Smooth(Term, frozen=True, tag="smooth"):
@@ -45,8 +52,7 @@ class Smooth(Term, frozen=True, tag="smooth"):
     def default(cls, data: TrainingData) -> tuple[Self, Priors] | None:
         table = data.table
         held = np.unique(table.fractions.indices)
-        share = np.mean(table.n_components >= _LEAST_COMPONENTS)
-        if share < _LEAST_SHARE_OF_ROWS or len(held) > _MAX_INGREDIENTS:
+        if not holds_recipes(table):
             return None
         roots = np.sqrt(table.fractions[:, held].toarray())
         ranges = np.hstack(
