@@ -8,6 +8,7 @@ from skmix._inspect._facts import (
     Physics,
     Scale,
     TargetChange,
+    takes_return_std,
 )
 from skmix._inspect._walker import (
     HoldsTables,
@@ -40,4 +41,5 @@ __all__ = [
     "refuse_frozen",
     "row_reasons",
     "table_holders",
+    "takes_return_std",
 ]

@@ -111,6 +111,8 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     pure_value_column_: str | None
     pure_table_: CompoundTable | None
     baseline_: BaseEstimator | None
+    # The baseline's own variance for a typical training row, which the fit has measured.
+    baseline_variance_: float
     # The model without starting points, for the compounds and rows that lack theirs.
     unaided_: "MixtureRegressor | None"
     predictor_: gp.Predictor | None
@@ -181,7 +183,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         self.pure_value_column_ = self.pure_table_ = self.baseline_ = self.unaided_ = None
         self.predictor_, self.law_exponent_, self.law_rate_ = None, np.nan, np.nan
 
-        baseline = None
+        baseline, self.baseline_variance_ = None, 0.0
         if self.baseline is not None:
             self.baseline_, baseline = gp.fit_baseline(self.baseline, X, data, target)
             gp.check_unit("The baseline", baseline, baseline, data)
@@ -191,6 +193,8 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         if baseline is not None:
             rows = np.flatnonzero(np.isfinite(baseline))
             data, baseline = data.take(rows), baseline[rows]
+            variances = gp.baseline_variances(self.baseline_, data.table, self.target_)
+            self.baseline_variance_ = float(np.median(variances)) if rows.size else 0.0
         elif not self._starts_from_pure_values:
             data = gp.stacked(measured)
             _check_size(data.table)
@@ -249,6 +253,12 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             if is_aided.any():
                 aided = self._predict(table.take(is_aided), baseline[is_aided], True)
                 result[:, is_aided] = gp.pooled(aided, result[:, is_aided])
+            # No training row can show how poor the source of a new compound's own value is.
+            is_new = table.members @ (table.positions_in(self.schema_.compounds) < 0) > 0
+            if return_std and (rows := np.flatnonzero(is_aided & is_new)).size:
+                own = gp.baseline_variances(self.baseline_, table.take(rows), self.target_)
+                more = np.maximum(own - self.baseline_variance_, 0)
+                result[1, rows] = np.sqrt(result[1, rows] ** 2 + more)
         return (result[0], result[1]) if return_std else result[0]
 
     def row_reasons(self, X: MixturesLike) -> RowReasons:

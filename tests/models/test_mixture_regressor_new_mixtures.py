@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 from numpy.testing import assert_allclose
 
-from skmix import MixtureRegressor, load_model, save_model
+from skmix import FlashPointRegressor, MixtureRegressor, load_model, save_model
 from skmix.mixtures import parse_mixtures
 from skmix.models.gaussian_process import _fitting, _sampling, _trees
 from skmix.models.gaussian_process._novelty import KnownMixtures
@@ -113,3 +113,15 @@ def test_one_very_large_mixture_is_divided_among_experts(monkeypatch):
     new, expected = measure(np.linspace(0.03, 0.97, 23), [295])
     assert len(model.predictor_.posterior.local.division.cuts) > 3
     assert np.abs(model.predict(new) - expected).max() < 0.02
+
+
+def test_the_doubt_of_the_physics_about_a_new_compound_reaches_std():
+    esters = blends([f"{'C' * n}C(=O)OC" for n in (5, 7, 9, 11)], [0.2, 0.5, 0.8])
+    physics = FlashPointRegressor().fit(esters)
+    y = pd.Series(physics.predict(esters) + np.sin(np.arange(len(esters))), name="flash_point_K")
+    new = pd.DataFrame({"smiles_1": ["CCC(C)CC(C)C(=O)OC"], "smiles_2": "C" * 12 + "(=O)OC"})
+    new["x_1"] = 0.6
+    usual = np.median(physics.predict(esters, return_std=True)[1] ** 2)
+    excess = physics.predict(new, return_std=True)[1] ** 2 - usual
+    model = MixtureRegressor(baseline=FlashPointRegressor()).fit(esters, y)
+    assert model.predict(new, return_std=True)[1] ** 2 > excess > 5**2

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.utils import get_tags
 
 from skmix._folds import take_rows
-from skmix._inspect import DescribesItself, ModelFacts, describe
+from skmix._inspect import DescribesItself, ModelFacts, describe, takes_return_std
 from skmix._utils.errors import InputError, MissingCompoundError, Refusal
 from skmix._utils.types import Array, Indices, Texts
 from skmix._utils.units import condition_quantity, convert
@@ -101,6 +102,18 @@ def baseline_values(
     if _is_physical(fitted) and own_unit and unit:
         values = convert(values, own_unit, unit)
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def baseline_variances(fitted: BaseEstimator, table: MixtureTable, target: Target) -> Array:
+    """Return a physical baseline's own variance for rows that it accepts, or zeros."""
+    if not (len(table) and _is_physical(fitted) and takes_return_std(fitted)):
+        return np.zeros(len(table))
+    with catch_warnings(action="ignore", category=UserWarning):  # `row_reasons` tells the user
+        stds = fitted.predict(_for_physics(table), return_std=True)[1]
+    own_unit, unit = getattr(fitted, "target_unit", None), target.temperature_unit
+    if own_unit and unit:
+        stds = convert(stds, own_unit, unit) - convert(0 * stds, own_unit, unit)
+    return np.where(np.isfinite(stds), stds, 0) ** 2
 
 
 def pooled(aided: Array, unaided: Array) -> Array:

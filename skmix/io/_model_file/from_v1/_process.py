@@ -48,6 +48,7 @@ _VOLUME_POWER = 0.5
 def mixture_regressor(state: State) -> State:
     space, conditions, posterior = map(state.pop, ("space_", "condition_scaling_", "posterior_"))
     absent = dict.fromkeys(("pure_table_", "baseline_", "unaided_", "predictor_", "training_"))
+    state["baseline_variance_"] = 0.0
     if posterior is None:
         return state | absent | {"target_": {}}
     features = state["features_"]["state"]
