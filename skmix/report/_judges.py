@@ -40,6 +40,7 @@ class ErrorJudge:
     # The model's loss as a share of that of the guess.
     no_better: ClassVar = 0.95
     little_better: ClassVar = 0.75
+    fewest_units: ClassVar = FEWEST_FOR_A_FIGURE
 
     def loss(self, rows: pd.DataFrame) -> float:
         return (rows["observed"] - rows["prediction"]).abs().mean()
@@ -153,6 +154,7 @@ class ClassJudge(ErrorJudge):
     # A log loss falls more slowly than an error: a tenth less takes an AUC of about 0.7.
     no_better: ClassVar = 0.98
     little_better: ClassVar = 0.9
+    fewest_units: ClassVar = FEWEST_FOR_A_COMPARISON
 
     def loss(self, rows: pd.DataFrame) -> float:
         return _log_loss(observed_probabilities(rows, self.result.model.classes_))

@@ -27,7 +27,6 @@ CASES_IN_BRIEF = {
     "new_compound": "New compound",
 }
 _CLEARLY_LOWER, _CLEARLY_HIGHER = 0.85, 1.5
-_FEW_UNITS = 5
 _UNDER_COVERAGE = 0.1
 
 
@@ -129,7 +128,7 @@ def _finding(judge: ErrorJudge, kind: str, case: str) -> Finding:
     beyond = predictions[(predictions["novelty"] == "beyond_range") & (kind == "known_mixture")]
     if why := _why_unmeasured(judge, rows, beyond):
         return Finding(case, {"not measured": why}, remarks=_beyond_range(judge, beyond))
-    details, warnings = judge.details(rows), _few_units(result, kind, rows) | judge.warnings(rows)
+    details, warnings = judge.details(rows), _few_units(judge, kind, rows) | judge.warnings(rows)
     if kind == "new_compound":
         warnings |= _looked_up(result)
     loss, guessed = judge.model_and_guess(rows)
@@ -212,14 +211,15 @@ def _n_distinct(result: ValidationResult, rows: pd.DataFrame) -> int:
     return len(set(zip(*settings, strict=True)))
 
 
-def _few_units(result: ValidationResult, kind: str, rows: pd.DataFrame) -> dict[str, str]:
+def _few_units(judge: ErrorJudge, kind: str, rows: pd.DataFrame) -> dict[str, str]:
     """Rows of one mixture or compound err together, so it is their number that counts."""
+    result = judge.result
     tested = result.table.take(rows["row"].to_numpy())
     ids = tested.composition_ids if kind == "known_mixture" else tested.mixture_ids
     n_units, noun = int(ids.max()) + 1, "composition" if kind == "known_mixture" else "mixture"
     if kind == "new_compound" and len(result.by_compound):
         n_units, noun = len(result.by_compound), "compound"
-    if n_units >= _FEW_UNITS:
+    if n_units >= judge.fewest_units:
         return {}
     return {"rough": f"Only {counted(n_units, noun)} could be held out, so this figure is rough."}
 

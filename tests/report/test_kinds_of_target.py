@@ -131,6 +131,7 @@ def test_a_few_right_answers_are_no_promise_of_all():
     rows = result.predictions.query("novelty == 'new_mixture'").drop_duplicates("row")[::4][:9]
     text = verdict(replace(result, predictions=rows.assign(prediction=rows["observed"])))[1]
     assert "9 held-out rows, so it may be as low as 81 %" in text  # 5 % point of Beta(9.5, 0.5)
+    assert "this figure is rough" in text
 
 
 def test_the_page_gives_the_effect_of_a_setting():
