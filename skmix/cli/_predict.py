@@ -22,7 +22,7 @@ from skmix.cli._outputs import check_file
 from skmix.cli._reading import read, reading_options
 from skmix.cli._saved import how_to_add, open_model
 from skmix.cli._tables import beside
-from skmix.compounds import id_of_name
+from skmix.compounds import has_structure, id_of_name, name_of_id
 from skmix.domain import ApplicabilityDomain
 from skmix.io import ReadOptions, Sheet, lift_descriptors, write_table
 from skmix.mixtures import Target, parse_mixtures
@@ -35,7 +35,7 @@ def run(arguments: Namespace, console: Console) -> int:
     check_file(arguments)
     saved = open_model(arguments, console)
     models = saved.by_target
-    record = saved.reading or ReadOptions(conditions=_columns_of(models.values()))
+    record = saved.reading or _record_of(models.values())
     options = record.for_prediction(reading_options(arguments))
     sheet = read(arguments.file, options, arguments, console, lenient=True)
     console.say_each(sheet.notes)
@@ -72,9 +72,14 @@ def _as_data(target: Target, assessed: pd.DataFrame) -> dict[str, Any]:
     return {"target": target.name, "unit": target.unit, "rows": rows.to_dict("records")}
 
 
-def _columns_of(models: Iterable[ApplicabilityDomain]) -> tuple[str, ...]:
-    names = (name for own in models for name in (*own.schema_.condition_names, *own.schema_.levels))
-    return tuple(dict.fromkeys(names))
+def _record_of(models: Iterable[ApplicabilityDomain]) -> ReadOptions:
+    """Say what a model that was saved from Python knows of how to read a file."""
+    schemas = [model.schema_ for model in models]
+    conditions = (name for own in schemas for name in (*own.condition_names, *own.levels))
+    named = {name_of_id(key) for own in schemas for key in own.compounds if not has_structure(key)}
+    return ReadOptions(
+        conditions=tuple(dict.fromkeys(conditions)), structureless=tuple(sorted(named))
+    )
 
 
 def _add_lifted_compounds(model: ApplicabilityDomain, sheet: Sheet) -> None:

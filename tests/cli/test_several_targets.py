@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from skmix import load_model
+from skmix import MultiTargetModel, load_model, save_model
 
 
 @pytest.fixture
@@ -73,3 +73,20 @@ def test_one_fire_property_is_not_given_to_several_targets(shell, campaign):
     refused = shell(f"fit lab.csv {FIT} --property flash_point")
     assert refused.status == 2
     assert "would hold for every target" in refused.err
+
+
+def test_a_model_from_python_knows_its_trade_names_and_reads_what_skmix_wrote(shell):
+    w = np.linspace(0.1, 0.9, 20)
+    X = pd.DataFrame({"name_1": "Resin A", "name_2": "Wax B", "w_1": w, "w_2": 1 - w})
+    save_model(MultiTargetModel().fit(X, {"Scrub cycles": 100 * w}), "python.skmix")
+    lines = [
+        "predict python.skmix new.csv --out predicted.csv",
+        "predict python.skmix predicted.csv --out again.csv",
+        "design python.skmix --target 30 --out best.csv",
+        "predict python.skmix best.csv --out checked.csv",
+    ]
+    for line in lines:
+        ran = shell(line, new="Resin A (wt%),Wax B (wt%)\n30,70\n")
+        assert ran.status == 0, ran.err
+    for name in ("again.csv", "checked.csv"):
+        assert pd.read_csv(name)["skmix_Scrub cycles_prediction"][0] == pytest.approx(30, abs=0.5)

@@ -27,6 +27,7 @@ from skmix.mixtures import Target
 
 QUALIFIERS = BOUNDS | dict.fromkeys(["", "=", "==", "exact", "~", "≈", "ca.", "ca", "approx."], 0)
 ABOUT_A_COLUMN = UNIT_WORDS | word_set("qualifier relation sign censored censoring")
+_ASSESSED = "prediction|lower|upper|leverage|novelty|in_domain|reason|probability_.*"
 _SI = {"temperature": KELVIN, "pressure": PASCAL}
 
 
@@ -38,6 +39,7 @@ def assign_roles(table: Table, request: Request) -> tuple[Roles, list[Column]]:
     ignored = {table.find(header, "leaving out") for header in options.ignore or ()}
     stems = set(map(_stem, training.targets))
     ignored |= {column for column in table.columns if _stem(column.header) in stems}
+    ignored |= _earlier_assessments(table)
     constants = training.constants or {}
     ignored |= {
         c for c in table.columns if c.label in constants and c.constant == constants[c.label]
@@ -249,3 +251,10 @@ def _owners(
     if bare and not ({*beside} & {*bare} or kinds & {"flash_point", "auto_ignition"}):
         return []  # a condition and the target may both want it
     return beside or target
+
+
+def _earlier_assessments(table: Table) -> set[Column]:
+    """Find the columns that ``predict`` or ``design`` wrote, whatever the target is called."""
+    marks = (re.fullmatch("(.*)in_domain", column.header) for column in table.columns)
+    patterns = [f"{re.escape(mark[1])}({_ASSESSED})" for mark in marks if mark]
+    return {c for c in table.columns if any(re.fullmatch(own, c.header) for own in patterns)}

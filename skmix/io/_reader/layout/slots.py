@@ -305,7 +305,10 @@ def _on_one_basis(search: _Search, roles: dict[Column, Amount]) -> list[Column]:
     groups = defaultdict(list)
     for column, role in roles.items():
         if not role.is_concentration:
-            groups["mole" if role.basis == "x" else role.basis].append(column)
+            group = groups["mole" if role.basis == "x" else role.basis]
+            of_slot = (c for c in group if role.slot is not None and roles[c].slot == role.slot)
+            if not any(column.cells.equals(other.cells) for other in of_slot):
+                group.append(column)
 
     def rank(basis: str) -> tuple[bool, bool, int]:
         asked = bool(basis) and (search.options.basis or "").endswith(basis)

@@ -85,7 +85,7 @@ def about_categories(settings: Mapping[str, np.ndarray], kept: Mask) -> tuple[li
     """List the levels of each condition that is text, and warn of those that are nearly alike."""
     notes, warnings = [], []
     for name, values in settings.items():
-        if values.dtype == object and not name.startswith("smiles_"):
+        if values.dtype == object and not name.startswith("smiles_") and kept.any():
             sizes = pd.Series(values[kept]).value_counts(sort=False)
             notes.append(f"Read {name!r} as categories: {_sizes(sizes)}.")
             if pairs := [f"{a!r} and {b!r}" for a, b in sorted(alike(sizes.index)) if a < b]:
