@@ -23,13 +23,26 @@ plugins:
             show_root_full_path: false
             show_root_heading: true
             show_source: false
-            filters: ["!^_", "!^(model_facts|row_reasons|add_compounds|gather_pure_values|tables|table_features)$"]
+            filters:  # hooks between skmix's own parts
+              - "!^_"
+              - "!_as_baseline$"
+              - "!^(model_facts|row_reasons|add_compounds|gather_pure_values|tables|table_features)$"
+              - "!^(transform_columns|undefined)$"
 nav:
   - index.md
+  - Tutorials: [tutorial-safety.md, tutorial-formulator.md, tutorial-qspr.md]
   - Fire safety: [flash-point.md, gases.md, auto-ignition.md]
-  - Your data: [reading-files.md, names.md, input-table.md, command-line.md, model-file.md]
-  - Models: [choosing-a-model.md, default-model.md, tutorial-qspr.md, selection.md, simplexes.md, blending-rules.md]
-  - Trust: [splits.md, domain.md, report.md, explain.md, gallery.md, statistics.md]
-  - Going further: [design.md, recipes.md, parallel.md]
-  - Evidence: [accuracy.md, papers.md, benchmarks.md]
-  - api.md
+  - Your data: [reading-files.md, names.md, input-table.md]
+  - Models: [choosing-a-model.md, classes.md, several-targets.md, selection.md, simplexes.md, blending-rules.md]
+  - Trust: [splits.md, domain.md, report.md, explain.md]
+  - Going further: [design.md, papers.md, recipes.md, parallel.md]
+  - Evidence: [accuracy.md, benchmarks.md]
+  - Reference:
+      - gallery.md
+      - glossary.md
+      - command-line.md
+      - default-model.md
+      - domain-reference.md
+      - statistics.md
+      - model-file.md
+      - api.md

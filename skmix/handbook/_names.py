@@ -61,9 +61,21 @@ def resolve(text: str, kind: str | None = None, names: Mapping[str, str] | None 
 def resolve_all(
     texts: Iterable[str], kind: str | None = None, names: Mapping[str, str] | None = None
 ) -> list[Compound]:
-    """Resolve a list of identifiers that are all of one kind; see `resolve`.
+    """Resolve a list of identifiers that are all of one kind.
 
-    One error lists every text that is refused.
+    Parameters
+    ----------
+    texts : iterable of str
+        The identifiers. One error lists all that are refused.
+    kind : "name", "cas", "inchi" or "smiles", default=None
+        As in `resolve`.
+    names : mapping of str to str, default=None
+        As in `resolve`.
+
+    Returns
+    -------
+    list of Compound
+        One for each text.
 
     Examples
     --------

@@ -61,7 +61,15 @@ class NameQuestion:
 
 
 class UnresolvedNamesError(InputError):
-    """Some names have no structure. `name_table` turns their `questions` into a table to edit."""
+    """Some names have no structure. `name_table` turns their `questions` into a table to edit.
+
+    Parameters
+    ----------
+    *parts : str
+        The message. By default it lists the questions.
+    questions : iterable of NameQuestion, default=()
+        Each has the ``text`` as given, the ``finding``, and any ``suggestion`` or ``isomers``.
+    """
 
     def __init__(self, *parts: Part, questions: Iterable[NameQuestion] = ()):
         self.questions = list(questions)

@@ -53,7 +53,7 @@ def relative_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     Returns
     -------
     float
-        exp(mean |ln(ŷ / y)|) − 1, as a fraction; NaN unless all measured values are positive.
+        The fraction exp(mean |ln(ŷ / y)|) − 1; NaN unless all measured values are positive.
 
     See Also
     --------
