@@ -22,6 +22,7 @@ import pandas as pd
 
 N_START, BATCH, BEST_SHARE = 8, 4, 0.01
 RANDOM_SEEDS = 500
+FEWEST_OF_A_CLASS = 2  # until then, a class is left out of the goal
 
 
 class Pool(NamedTuple):
@@ -30,7 +31,7 @@ class Pool(NamedTuple):
     X: pd.DataFrame
     wide: pd.DataFrame
     Y: pd.DataFrame
-    goal: object
+    goal: dict
     is_best: np.ndarray
 
 
@@ -54,7 +55,7 @@ def single(frame, target, goal, decimals=6):
     parts = frame.filter(regex=r"^(name|smiles|x|w)_\d+$"), wide, y.to_frame()
     X, wide, Y = (part[~wide.duplicated()].reset_index(drop=True) for part in parts)
     ranks = Y[target].rank(method="first", ascending=goal == "minimize").to_numpy()
-    return Pool(X, wide, Y, goal, ranks <= np.ceil(BEST_SHARE * len(Y)))
+    return Pool(X, wide, Y, {target: goal}, ranks <= np.ceil(BEST_SHARE * len(Y)))
 
 
 def polymers(folder):
@@ -88,11 +89,17 @@ def at_random(pool, seed):
 
 
 def with_skmix(pool, seed):
-    from skmix import MixtureRegressor, suggest_experiments
+    from skmix import MixtureClassifier, MixtureRegressor, suggest_experiments
 
     def choose(measured):
-        model = MixtureRegressor().fit(pool.X.iloc[measured], pool.Y.iloc[measured, 0])
-        return suggest_experiments(model, pool.X, pool.goal, n=BATCH).index
+        X, models = pool.X.iloc[measured], {}
+        for name, y in pool.Y.iloc[measured].items():
+            if y.dtype != bool:
+                models[name] = MixtureRegressor().fit(X, y)
+            elif min(y.sum(), (~y).sum()) >= FEWEST_OF_A_CLASS:
+                models[name] = MixtureClassifier().fit(X, y)
+        goal = {name: pool.goal[name] for name in models}
+        return suggest_experiments(models, pool.X, goal, n=BATCH).index
 
     return choose
 
@@ -105,10 +112,11 @@ def with_baybe(pool, seed):
 
     torch.set_num_threads(1)
     torch.manual_seed(seed)
+    ((target, goal),) = pool.goal.items()
     wide = pool.wide.set_axis([f"x{k}" for k in range(pool.wide.shape[1])], axis=1)
     campaign = Campaign(
         SubspaceDiscrete.from_dataframe(wide).to_searchspace(),
-        NumericalTarget(pool.Y.columns[0], minimize=pool.goal == "minimize").to_objective(),
+        NumericalTarget(target, minimize=goal == "minimize").to_objective(),
         allow_recommending_already_measured=False,
     )
 

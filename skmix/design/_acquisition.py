@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from skmix._utils.errors import InputError
 from skmix._utils.types import Array, Mask
@@ -15,14 +15,21 @@ from skmix.design._outlook import Outlook
 # Between two objectives, the picks of a batch take turns with these weights on the first.
 _WEIGHTS = (0.5, 0.9, 0.1, 0.7, 0.3)
 _LIKELY = 0.5
-_CAUTION = 1.0  # standard deviations by which a row's prediction is marked down, to count as known
-_LEAST_STD = 0.02  # of an objective's spread, so that rows which cannot gain still have an order
+# Below this chance, value falls with its cube: leaving out every ingredient saves most of the cost.
+_LONG_SHOT = 0.1
+# Of an objective's spread. Without it, a model that is sure of the best rows would prefer any
+# doubtful row, however poor, to the second best.
+_LEAST_STD = 0.1
 _TINY = 1e-300
 
 
 @dataclass(frozen=True)
 class Acquisition:
-    """Expected improvement over the best that is fairly sure, times the chance of the limits.
+    """Expected improvement, times the chance of meeting the limits.
+
+    The value to improve on is the best prediction plus its standard deviation, among the rows that
+    are likely to meet the limits. It needs no measured values, so it suits any bounds and
+    conditions, and it is high enough to reward doubt.
 
     Attributes
     ----------
@@ -53,16 +60,16 @@ class Acquisition:
             elif is_likely.any():
                 forecast = outlook.forecasts[own.name]
                 aim = forecast.on_scale(own.aim)
-                reach = np.nanmin((abs(forecast.centre - aim) + _CAUTION * forecast.std)[is_likely])
+                reach = np.nanmin((abs(forecast.centre - aim) + forecast.std)[is_likely])
                 windows[own.name] = aim - reach, aim + reach
         if not (objectives and is_likely.any()):
             return cls([], windows, np.ones((0, 1)), None)
         turns = np.array([_WEIGHTS, np.subtract(1, _WEIGHTS)] if objectives[1:] else [[1.0]])
         means, stds = _moments(outlook, objectives)
         spreads = np.hypot(np.nanstd(means, axis=0), np.nanmedian(stds, axis=0))
-        own = cls(objectives, windows, turns / np.where(spreads > 0, spreads, 1)[:, None], None)
-        mean, std = own._mixed(outlook)
-        return replace(own, incumbents=np.nanmax((mean - _CAUTION * std)[is_likely], axis=0))
+        unset = cls(objectives, windows, turns / np.where(spreads > 0, spreads, 1)[:, None], None)
+        mean, std = unset._mixed(outlook)
+        return replace(unset, incumbents=np.nanmax((mean + std)[is_likely], axis=0))
 
     def values(self, outlook: Outlook) -> Array:
         """Return a column for each turn. It is 0 for a row that is of no use."""
@@ -74,6 +81,7 @@ class Acquisition:
             for name, window in self.windows.items():
                 value = value * outlook.forecasts[name].chance_between(*window)[:, None]
             if self.incumbents is not None:
+                value = value * np.minimum(outlook.chance[:, None] / _LONG_SHOT, 1) ** 2
                 mean, std = self._mixed(outlook)
                 z = (mean - self.incumbents) / std
                 value = value * std * (z * ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi))
@@ -86,11 +94,16 @@ class Acquisition:
 
 
 def _moments(outlook: Outlook, objectives: list[Objective]) -> tuple[Array, Array]:
-    """Return a column for each objective, turned so that higher is better."""
+    """Return a column for each objective, in its own unit, and turned so that higher is better.
+
+    Only the favourable side of a skewed interval can bring a gain, so it sets the deviation.
+    """
     means, stds = np.zeros((2, len(outlook), len(objectives)))
     for k, own in enumerate(objectives):
         if outlook.goal.is_target(own):
-            value, stds[:, k] = (forecast := outlook.forecasts[own.name]).centre, forecast.std
+            value, forecast = outlook.ends(own.name, False)[0], outlook.forecasts[own.name]
+            hope = _interval(forecast)[int(own.aim == MAXIMIZE)]
+            stds[:, k] = abs(hope - value) / ndtri((1 + forecast.coverage) / 2)
         else:
             value = outlook.value(own)
         is_direction = own.aim in (MAXIMIZE, MINIMIZE)

@@ -1,6 +1,5 @@
 """Pick rows that differ from each other, and from those already measured."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,8 +12,10 @@ from skmix.mixtures import MixtureTable
 
 # Between the square roots of fractions, so that traces count: 0.01 % apart at 1 %, 0.05 % at 25 %.
 _SAME_WITHIN = 5e-4
-_LEAST_RADIUS = 0.2  # of the candidates' diameter
-_POWER = 2
+# Of the candidates' diameter. Rows that are too close to a pick wait until no others are left.
+_LEAST_RADIUS, _TOO_CLOSE = 0.2, 0.12
+_POWER = 4  # values span orders of magnitude, so a gentler mark would change no pick
+_SAME_COMPOUNDS = 0.25  # of its value is left to a row, for each pick of its set of compounds
 
 
 class Places:
@@ -29,14 +30,15 @@ class Places:
         roots = csr_array(hstack([fractions.sqrt(), settings], format="csr"))
         self._points, self._roots = _Points(points[:n]), _Points(roots[:n])
         self._mixtures = table.mixture_ids
+        self._levels = [pd.factorize(own)[0] for own in table.categories.values()]
         self._gaps = self._points.nearest(points[n:])
         self.is_new = self._roots.nearest(roots[n:]) > _SAME_WITHIN
 
     def best_batch(self, values: Array, n: int, per_mixture: int | None) -> Indices:
         """Pick by value, in the columns' turns, and mark down the neighbours of each pick.
 
-        A measurement answers for its surroundings. So a row loses value in the ratio by which a
-        pick shortens its distance to the nearest measurement.
+        A measurement answers for its surroundings. So a row loses value with the ratio by which a
+        pick shortens its distance to the nearest measurement, and if it has the pick's compounds.
         """
         diameter = 2 * np.sqrt(np.mean(self._points.from_centre() ** 2)) or 1
         radii = self._gaps.clip(_LEAST_RADIUS * diameter, diameter)
@@ -44,15 +46,25 @@ class Places:
         picks.is_open &= values.max(axis=1) > 0
         while len(picks.rows) < n and picks.is_open.any():
             value = values[:, len(picks.rows) % values.shape[1]] * (nearest / radii) ** _POWER
+            value *= _SAME_COMPOUNDS ** picks.uses[self._mixtures]
+            if (picks.is_open & (is_apart := nearest >= _TOO_CLOSE * diameter)).any():
+                value[~is_apart] = -np.inf
             nearest = np.minimum(nearest, picks.add_best(value))
         return np.array(picks.rows, dtype=np.intp)
 
     def space_filling(self, n: int, per_mixture: int | None) -> Indices:
-        """Start in the middle, and go on with the row that is furthest from all so far."""
+        """Start in the middle, and go on with the row that is furthest from all so far.
+
+        The levels of each category take turns.
+        """
         nearest, picks = self._gaps, _Picks(self, per_mixture)
         while len(picks.rows) < n and picks.is_open.any():
             value = -self._points.from_centre() if np.isinf(nearest).all() else nearest
-            nearest = np.minimum(nearest, picks.add_best(value))
+            uses = np.zeros(len(value))
+            for codes in self._levels:
+                uses += np.bincount(codes[picks.rows], minlength=len(codes))[codes]
+            is_due = uses == uses[picks.is_open].min()
+            nearest = np.minimum(nearest, picks.add_best(np.where(is_due, value, -np.inf)))
         return np.array(picks.rows, dtype=np.intp)
 
 
@@ -60,15 +72,16 @@ class _Picks:
     def __init__(self, places: Places, per_mixture: int | None) -> None:
         self.rows: list[int] = []
         self.is_open = places.is_new.copy()
-        self._places, self._per_mixture, self._uses = places, per_mixture, Counter[int]()
+        self.uses = np.zeros(places._mixtures.max() + 1, dtype=np.intp)
+        self._places, self._per_mixture = places, per_mixture
 
     def add_best(self, value: Array) -> Array:
         """Pick the open row of the highest value, and return every row's distance to it."""
         places, row = self._places, int(np.where(self.is_open, value, -np.inf).argmax())
         self.rows.append(row)
         self.is_open &= places._roots.from_row(row) > _SAME_WITHIN
-        self._uses[mixture := places._mixtures[row]] += 1
-        if self._uses[mixture] == self._per_mixture:
+        self.uses[mixture := places._mixtures[row]] += 1
+        if self.uses[mixture] == self._per_mixture:
             self.is_open &= places._mixtures != mixture
         return places._points.from_row(row)
 

@@ -38,12 +38,15 @@ def read_conditions(
             typed[alike[0]] = name
         else:
             extra.append(name)
+    if extra:
+        own = f" Its conditions are {some_of(needed, limit=20)}." if needed else ""
+        raise InputError(
+            f"The model was trained without {some_of(extra)}, so it cannot use it.{own}"
+        )
     if absent := [name for name in needed if name not in typed]:
         raise InputError(
             f"The model needs a value of {some_of(absent)} (", Option("conditions"), ")."
         )
-    if extra:
-        raise InputError(f"The model was trained without {some_of(extra)}, so it cannot use it.")
 
     options = {}
     for name in needed:

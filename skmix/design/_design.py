@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -148,7 +149,7 @@ def design_blends(
     for name, length in (("per_mixture", per_mixture), ("top", top)):
         if length is not None:
             check_count(name, length, 1, also=", or None")
-    options = {
+    options: dict[str, Any] = {
         "bounds": bounds, "n_components": n_components, "step": step, "basis": basis,
         "densities": densities, "conditions": conditions, "prices": prices, "balance": balance,
     }  # fmt: skip
@@ -201,7 +202,8 @@ def _run(
     summary = judge.summary("" if is_listed else f" by evolution, of up to {_roughly(size)}")
     if not judge.counts["left"]:
         result = described(goal, grid, found.blends, wording)[:0]
-        summary += judge.nearest(Outlook.of_blends(goal, grid, found.blends))
+        nearest = Outlook.of_blends(goal, grid, found.blends)
+        summary += (wording or Wording()).write(*judge.why_none(nearest))
     else:
         best = found.front(search.top) if search.is_trade_off else found
         result = described(goal, grid, best.blends, wording)

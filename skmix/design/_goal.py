@@ -20,8 +20,8 @@ Wish: TypeAlias = str | float | bool | Collection[Any]
 GoalLike: TypeAlias = Wish | Mapping[str, Wish] | None
 Limit: TypeAlias = float | Mapping[str, float] | None
 _NO_LIMITS = (-math.inf, math.inf)
-_YES = ("true", "yes", "1")
-_NO = ("false", "no", "0")
+_YES = ("true", "yes", "y", "pass", "passed", "1")
+_NO = ("false", "no", "n", "fail", "failed", "0")
 
 
 class Objective(NamedTuple):
@@ -116,9 +116,11 @@ class Goal:
         if given is None or isinstance(given, Mapping):
             return given or {}
         if len(targets := list(self.models.by_target)) > 1:
+            numeric = [name for name in targets if not is_classifier(self.models.by_target[name])]
+            example = {(numeric or targets)[0]: given}
             raise InputError(
                 f"The model has several targets, so {option} must name one, as in "
-                f"{ {targets[-1]: given} }. They are {some_of(map(repr, targets), limit=20)}."
+                f"{example}. They are {some_of(map(repr, targets), limit=20)}."
             )
         return {targets[0]: given}
 

@@ -12,7 +12,7 @@ from skmix._utils.errors import InputError, about
 from skmix._utils.numbers import share
 from skmix._utils.text import counted
 from skmix._utils.types import Array, Mask
-from skmix._utils.wording import Option
+from skmix._utils.wording import Message, Option
 from skmix.design._conditions import is_number
 from skmix.design._goal import CHANCE, COST, MAXIMIZE, MINIMIZE, Goal, Objective
 from skmix.design._outlook import Outlook
@@ -41,6 +41,7 @@ class Judge:
     in_domain: bool
     min_chance: float | None
     counts: Counter[str] = field(default_factory=Counter)
+    only_outside: Counter[str] = field(default_factory=Counter)  # by the reason
 
     def __post_init__(self) -> None:
         goal, chance = self.goal, self.min_chance
@@ -85,6 +86,9 @@ class Judge:
         gravity = len(_CAUSES) - causes.argmax(axis=0)
         numbers = np.bincount(gravity, minlength=len(_CAUSES) + 1)[::-1].tolist()
         self.counts.update(dict(zip((*_CAUSES, "left"), numbers, strict=True)))
+        unknown, outside, unbounded, beyond, _ = causes
+        if (rows := outside & ~(unknown | unbounded | beyond)).any():
+            self.only_outside.update(_reasons(outlook, rows))
         miss = self._miss(outlook)
         ranks = [self._rank(outlook, own) for own in self.objectives]
         if len(ranks) == 1:
@@ -99,22 +103,28 @@ class Judge:
             text += f" The limits must be met with a chance of at least {share(self.min_chance)}."
         return text
 
-    def nearest(self, outlook: Outlook) -> str:
-        """Say how far the best of the blends that do not qualify falls short."""
-        is_unusable = np.any(self._rejections(outlook)[:-1])
-        if is_unusable:
-            reasons = [
-                own["reason"].iloc[0] for own in outlook.assessed.values() if "reason" in own
-            ]
-            reason = next(filter(None, reasons), None)
-            return f" The nearest is outside the domain: {reason}." if reason else ""
+    def why_none(self, nearest: Outlook) -> Message:
+        """Say what keeps every blend from qualifying, from the one that comes nearest."""
+        if self.only_outside:
+            return (
+                f" Inside the domain none meets the goal, but outside it "
+                f"{self.only_outside.total():,} seem to (", Option("in_domain", False),
+                f"). The commonest reason: {self.only_outside.most_common(1)[0][0]}.",
+            )  # fmt: skip
+        if not np.any(self._rejections(nearest)[:-1]):
+            return (self._shortfall(nearest),)
+        reason = _reasons(nearest, np.array([True]))[0]
+        return (f" The nearest is outside the domain: {reason}.",) if reason else ()
+
+    def _shortfall(self, outlook: Outlook) -> str:
         parts = []
         for name, frame in outlook.assessed.items():
             if name in self.goal.specified:
                 predicted, chance = frame["prediction"].iloc[0], outlook.chances[name][0]
                 value = predicted if name in self.goal.classes else f"{predicted:.4g}"
                 note = f" (chance {share(chance)})" if np.isfinite(chance) else ""
-                parts.append(f"{name} = {value}{note}")
+                label = f"{name} =" if self.goal.models.is_several else "the prediction"
+                parts.append(f"{label} {value}{note}")
         if self.goal.uses_cost:
             parts.append(f"cost = {outlook.known[COST][0]:.4g}")
         in_all = f", a chance of {share(outlook.chance[0])} in all" * (len(outlook.chances) > 1)
@@ -186,3 +196,12 @@ class Judge:
                 Option("coverage", 0.9), ", or judge bare predictions (",
                 Option("cautious", False), ").",
             )  # fmt: skip
+
+
+def _reasons(outlook: Outlook, rows: Mask) -> list[str]:
+    """Return the reason of the first target that has one."""
+    texts = np.full(rows.sum(), "", dtype=object)
+    for frame in outlook.assessed.values():
+        if "reason" in frame:
+            texts = np.where(texts == "", frame["reason"].to_numpy(object)[rows], texts)
+    return texts.tolist()

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from skmix._utils.parameters import check_count
 from skmix._utils.types import Array
 from skmix._utils.wording import Option
 from skmix.design._candidates import Candidates
-from skmix.design._conditions import read_conditions
+from skmix.design._conditions import is_number, read_conditions
 from skmix.design._goal import MAXIMIZE, Goal
 from skmix.design._grid import Grid, Group
 from skmix.design._models import Models
@@ -141,7 +140,7 @@ def _default_step(ranges: list[float], ends: list[float]) -> float:
 
 
 def _read_step(step: Any) -> int:
-    is_in_range = isinstance(step, Real) and _STEPS[-1] <= step <= 0.5
+    is_in_range = is_number(step) and _STEPS[-1] <= step <= 0.5
     if not is_in_range or abs(1 / step - round(1 / step)) > 1e-6:
         raise InputError(
             "step must divide the whole evenly, like 0.05 (5 %), and be at least "
@@ -160,8 +159,8 @@ def _sizes(given: int | Iterable[int] | None, models: Models, n_candidates: int)
     if not models.by_target:
         return [max(n_candidates, 2)]
     trained = np.array([2]) if models.training is None else models.training.n_components
-    sizes, counts = np.unique(trained[trained > 1], return_counts=True)
-    usual = sizes[counts >= min(_USUAL_SHARE * counts.sum(), counts.max(initial=0))]
+    numbers, counts = np.unique(trained[trained > 1], return_counts=True)
+    usual = numbers[counts >= min(_USUAL_SHARE * counts.sum(), counts.max(initial=0))]
     return sorted({max(min(int(size), n_candidates), 2) for size in usual}) or [2]
 
 

@@ -13,7 +13,7 @@ from skmix.targets import side_by_side
 
 
 class NoBlendWarning(UserWarning):
-    """No blend of a search meets the goal, or fewer experiments are left than were asked for."""
+    """No blend meets the goal or is likely to, or fewer experiments are left than asked for."""
 
 
 def described(goal: Goal, grid: Grid, blends: Blends, wording: Wording | None) -> pd.DataFrame:

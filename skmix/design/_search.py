@@ -17,10 +17,10 @@ from skmix.design._moves import Moves
 # the goal; and what breaks ties or, in a trade-off, its rank by the second goal.
 Score: TypeAlias = Callable[[Blends], Array]
 
-_FIRST_DRAW, _FROM_TRAINING = 4000, 1000
-_BLENDS_PER_ROUND = 1000
+_FIRST_DRAW, _FROM_TRAINING = 10_000, 1000
+_BLENDS_PER_ROUND = 2000
 _TRIES_PER_BLEND = 4  # many changes give a blend that is not allowed, or was seen before
-_MOST_ROUNDS, _IDLE_ROUNDS = 40, 4
+_MOST_ROUNDS, _IDLE_ROUNDS = 40, 6
 _PARENTS = 40
 
 
@@ -93,7 +93,7 @@ class Search:
         if not len(start):
             raise nothing_allowed(self.grid)
         start = _unseen(start, start.take(slice(0)))
-        found, leaders, n_idle = Found(start, self.score(start)), None, 0
+        found, leaders, n_idle = Found(start, self.score(start)), np.empty(0), 0
         for _ in range(most_rounds):
             tries = Blends.stacked([moves.vary(own) for own in self._parents(found, moves.rng)])
             new = _unseen(tries, found.blends)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from skmix._folds import count_rows, take_rows
 from skmix._utils.errors import InputError
+from skmix._utils.numbers import share
 from skmix._utils.parameters import check_count
 from skmix._utils.text import counted
 from skmix._utils.types import Array, Indices, RandomState
@@ -28,6 +29,7 @@ from skmix.mixtures import MixturesLike, MixtureTable, TableSchema, parse_mixtur
 MAX_EXPERIMENTS = 10_000
 _MOST_LISTED, _DRAWN = 50_000, 20_000
 _ROUNDS = 12
+_HOPELESS = 0.02
 _SHORTLIST = 20_000
 _BEYOND_USUAL = 0.1  # of an ingredient's range, so that a campaign can grow past its first rows
 
@@ -82,7 +84,8 @@ def suggest_experiments(
     -------
     DataFrame
         The most valuable first. From a table, `n` of its rows with their index; from a
-        `BlendSpace`, the columns of `design_blends`. If fewer than `n` are left, it warns.
+        `BlendSpace`, the columns of `design_blends`. It warns if fewer than `n` are left,
+        or if no candidate has a chance of 2 % to meet the limits.
 
     See Also
     --------
@@ -121,7 +124,8 @@ def suggest_experiments(
     grid = lay_out(candidates, models) if isinstance(candidates, BlendSpace) else None
     wanted = Goal(models)
     if models.by_target:
-        wanted = Goal.read(models, grid and grid.candidates, goal, amount_of, at_least, at_most)
+        named = None if grid is None else grid.candidates
+        wanted = Goal.read(models, named, goal, amount_of, at_least, at_most)
     if isinstance(candidates, BlendSpace):
         assert grid is not None
         result = suggest_in_space(
@@ -153,14 +157,27 @@ def suggest_in_space(
     grid = for_goal(grid, goal)
     if space.step is None or grid.count() > _MOST_LISTED:
         grid = with_usual_amounts(grid, space, goal.models, _BEYOND_USUAL)
-    pool, values = _pool(goal, grid, random_state), None
+    pool, values, doubt = _pool(goal, grid, random_state), None, ""
     if goal.models.by_target:
-        outlook = Outlook.of_blends(goal, grid, pool)
-        values = Acquisition.fit(outlook).values(outlook)
+        values, doubt = _worth(Outlook.of_blends(goal, grid, pool))
     rows = _choose(goal.models, grid.table(pool), values, n or len(pool), per_mixture, measured)
     result = described(goal, grid, pool.take(rows if len(rows) else slice(1)), wording)[: len(rows)]
-    result.attrs["summary"] = f"Chose {len(rows):,} of {counted(len(pool), 'blend')}."
+    result.attrs["summary"] = (
+        f"Chose {len(rows):,} of {counted(len(pool), 'blend')}. {doubt}".strip()
+    )
     return result
+
+
+def _worth(outlook: Outlook) -> tuple[Array, str]:
+    """Return each row's values, and warn, with the sentence returned, of a hopeless goal."""
+    values, doubt = Acquisition.fit(outlook).values(outlook), ""
+    if (best := outlook.chance.max()) < _HOPELESS:
+        doubt = (
+            f"The goal seems out of reach: no candidate has more than {share(max(best, 0.001))} "
+            "chance of meeting the limits. Widen the limits, or the candidates."
+        )
+        warnings.warn(doubt, NoBlendWarning, stacklevel=4)
+    return values, doubt
 
 
 def _pool(goal: Goal, grid: Grid, random_state: RandomState) -> Blends:
@@ -193,8 +210,7 @@ def _suggest_in_table(
             raise InputError("A goal on the cost needs a column 'cost' among the candidates.")
         inputs, known[COST] = X.drop(columns=COST), X[COST].to_numpy(np.float64)
     if goal.models.by_target:
-        outlook = Outlook.of_table(goal, inputs, known)
-        values = Acquisition.fit(outlook).values(outlook)
+        values = _worth(Outlook.of_table(goal, inputs, known))[0]
     rows = _choose(goal.models, inputs, values, n, per_mixture, measured)
     chosen = take_rows(X, rows)
     if isinstance(chosen, MixtureTable):

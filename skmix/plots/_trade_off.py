@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from skmix._utils.errors import InputError
 from skmix._utils.types import Array
-from skmix.plots._display import Display, add_legend, label_axes
+from skmix.plots._display import Display, add_legend, label_axes, use_log
 from skmix.plots.style import BLUE, DOTS, INK
 
 _MOST_NUMBERS = 20
@@ -89,15 +89,12 @@ class TradeOffDisplay(Display):
     def _draw(self, ax: Axes) -> None:
         x, y = self.x[:, 0], self.y[:, 0]
         label = "interval"
-        for ends, at, draw, set_scale in (
-            (self.x, y, ax.hlines, ax.set_xscale),
-            (self.y, x, ax.vlines, ax.set_yscale),
-        ):
+        for ends, at, draw in ((self.x, y, ax.hlines), (self.y, x, ax.vlines)):
             if np.isfinite(ends[:, 1:]).all():
                 draw(at, ends[:, 1], ends[:, 2], color=BLUE, alpha=0.3, linewidth=3, label=label)
                 label = ""
                 if 0 < _DECADE * ends.min() < ends.max():
-                    set_scale("log")
+                    use_log(ax, "x" if ends is self.x else "y", ends.max() / ends.min())
         ax.plot(x, y, **DOTS, linewidth=0.9, label=None if label else "prediction")
         if len(x) <= _MOST_NUMBERS:
             for number, point in enumerate(zip(x, y, strict=True), start=1):

@@ -1,13 +1,14 @@
 import json
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from skmix import ApplicabilityDomain, BlendingRuleRegressor, save_model
+from skmix import ApplicabilityDomain, BlendingRuleRegressor, load_model, save_model
 from skmix.cli import main
-from skmix.io import ReadOptions, SavedModel
+from skmix.io import ReadOptions, SavedModel, write_table
 from tests.support import blends
 
 NAMES = {"CCO": "Ethanol", "CCCO": "solvent B", "CCCCO": "=Butanol", "c1ccccc1": "c1ccccc1"}
@@ -114,6 +115,7 @@ def test_a_condition_can_be_called_as_a_header_would(path, capsys):
     assert main([*command, "T (K)=298"]) == 0
     assert main([*command, "T (°C)=24.85"]) == 0
     assert main([*command, "T (°C)=298"]) == 1
+    assert main([*command, "T=298"]) == 0
     assert main([*command, "T (K)=298", "--condition", "temperature_K=300"]) == 2
 
 
@@ -131,3 +133,100 @@ def test_a_formulation_goes_from_its_sheet_to_a_design(shell):
         for level in "AB"
     ]
     assert foam == pytest.approx([25, 20], abs=1)
+
+
+def measure(path, rows=slice(None)):
+    """Type in the results of a made-up product, as a formulator would."""
+    sheet = pd.read_csv(path)
+    soap, glycerol = (sheet.get(f"{name} (wt%)", 0) for name in ("Soap N70", "glycerol"))
+    foam = 50 - (soap - 14) ** 2 / 4 + glycerol + 9 * (sheet["Mixer"] == "B")
+    results = {
+        "Foam": foam + np.cos(sheet.index) / 5,
+        "Stable": np.where(glycerol < 7, "yes", "no"),
+    }
+    assert sheet[list(results)].isna().all(axis=None)
+    sheet.assign(**pd.DataFrame(results)[rows]).to_csv(path, index=False)
+    return sheet.filter(regex="wt%|Mixer")
+
+
+def test_the_loop_from_no_data_to_a_recommendation(shell):
+    space = "--bound 'Soap N70=5:25' --bound glycerol=1:11 --condition Mixer=A,B"
+    start = f"--measure-next 'Soap N70' glycerol --structureless --balance water {space}"
+    run = shell(f"design {start} --top 24 --result Foam --result Stable --out first.csv")
+    assert run.status == 0 and "without a structure: Soap N70" in run.err
+    first = measure("first.csv")
+    assert len(first) == 24 and np.allclose(first.filter(like="wt%").sum(axis=1), 100)
+
+    options = "--target Foam --target Stable --structureless --condition Mixer --jobs 1"
+    assert shell(f"fit first.csv {options} --out one").status == 0
+    goal = "--maximize foam --class stable=yes --condition Mixer=any"
+    assert shell(f"design one/model.skmix {goal} --measure-next --top 4 --out next.csv").status == 0
+    second = measure("next.csv", slice(3))
+    assert not pd.concat([first, second]).duplicated().any()
+    assert second["Soap N70 (wt%)"].between(9, 19).all()
+
+    assert shell(f"fit first.csv next.csv {options} --out two").status == 0
+    assert len(load_model("two/model.skmix").estimators_["Foam"].training_) == 27
+    result = json.loads(shell(f"design two/model.skmix {goal} --json").out)
+    assert [own["target"] for own in result["targets"]] == ["Foam", "Stable"]
+    best = result["blends"][0]
+    recipe = {best[f"compound_{k}"]: 100 * best[f"mass_fraction_{k}"] for k in (1, 2, 3)}
+    assert best["Mixer"].upper() == "B" and best["chance"] >= 0.8
+    assert 11 <= recipe["Soap N70"] <= 17 and recipe["glycerol"] < 7
+
+    for line, message in [
+        ("--maximize", "several targets, so name one"),
+        ("--at-least stable=1", "Stable is a class"),
+        ("--class foam=high", "Foam is a number"),
+        ("--class maybe", "No training row has 'maybe'"),
+        ("--maximize glycerol", "use --most"),
+        ("--minimize cost", "price of each candidate (--prices)"),
+    ]:
+        assert message in shell(f"design two/model.skmix {line} --condition Mixer=A").err
+
+
+def test_a_trade_off_with_prices_is_listed_and_drawn(design, tmp_path):
+    prices, picture = tmp_path / "prices.csv", tmp_path / "front.png"
+    prices.write_text("name,price\nethanol,1\nSolvent B,3\n")
+    line = f"ethanol 'solvent B' --minimize cost --maximize --prices '{prices}' --plot '{picture}'"
+    blends = json.loads(design(f"{line} --step 25 --json").out)["blends"]
+    assert [blend["cost"] for blend in blends] == [1.5, 2, 2.5]
+    assert picture.read_bytes().startswith(b"\x89PNG")
+    assert "needs two goals" in design(f"--maximize --plot '{picture}'", status=2).err
+
+
+def test_a_group_is_bounded_together(design):
+    line = "--minimize --bound 'ethanol + c1ccccc1=:30' --top 1 --json"
+    (best,) = json.loads(design(line).out)["blends"]
+    assert (best["compound_2"], best["mass_fraction_2"]) == ("c1ccccc1", 0.3)
+
+
+def test_the_model_may_follow_its_goal(path):
+    assert main(["design", "--maximize", str(path), "--condition", "temperature_K=298"]) == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("--measure-next", "Name a model file"),
+        ("--measure-next lost.skmix ethanol", "lost.skmix"),
+        ("--measure-next ethanol 'Soap N70'", "Soap N70"),
+        ("--measure-next ethanol water --condition age=1,5", "may be one number or two"),
+        ("--measure-next ethanol water --condition age=any", "Give its values or its range"),
+        ("--measure-next ethanol water --structureless --bound ethanl=1:5", "ethanl"),
+    ],
+)
+def test_mistakes_in_a_first_design(shell, line, message):
+    run = shell(f"design {line}")
+    assert run.status == 2 and message in run.err
+
+
+@pytest.mark.parametrize("name", ["first.csv", "first.xlsx"])
+def test_a_lab_sheet_never_replaces_results(shell, name):
+    line = f"design --measure-next ethanol water --top 3 --out {name}"
+    assert shell(line).status == shell(line).status == 0
+    write_table(pd.DataFrame({"ethanol (mol%)": [5, 50], "Result": [None, 1.5]}), name)
+    typed_in = Path(name).read_bytes()
+    run = shell(line)
+    assert run.status == 2 and "may hold results" in run.err
+    assert Path(name).read_bytes() == typed_in

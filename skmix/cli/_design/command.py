@@ -2,16 +2,18 @@
 
 import warnings
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
+from python_calamine import CalamineError
 
 from skmix._utils.errors import InputError, MissingCompoundError
 from skmix._utils.text import some_of
 from skmix._utils.wording import Option
 from skmix.cli._console import Console
 from skmix.cli._design.goal import Request, read_request
-from skmix.cli._design.output import Answer
+from skmix.cli._design.output import Answer, result_columns
 from skmix.cli._design.space import Typed, read_space
 from skmix.cli._options.values import InputFile
 from skmix.cli._outputs import check_file
@@ -32,6 +34,8 @@ def run(arguments: Namespace, console: Console) -> int:
     check_file(arguments)
     check_file(arguments, "plot")
     saved = open_model(arguments, console) if has_model else None
+    if arguments.measure_next and arguments.out:
+        _keep_results(Path(arguments.out), result_columns(arguments, saved))
     typed = read_space(arguments, saved)
     request = read_request(arguments, saved, typed.labels)
     console.names |= {key: label for label, key in typed.ids.items()}
@@ -80,6 +84,22 @@ def _check_options(arguments: Namespace, has_model: bool) -> None:
         raise InputError(Option("results"), " is for a first design. A model knows its targets.")
     if arguments.measure_next and arguments.min_chance is not None:
         raise InputError(Option("min_chance"), " does not go with ", Option("measure_next"), ".")
+
+
+def _keep_results(path: Path, columns: list[str]) -> None:
+    """Let a lab sheet replace only one whose results are still blank."""
+    if not (path.exists() and path.stat().st_size):
+        return
+    with suppress(ValueError, KeyError, CalamineError):
+        if path.suffix.lower() == ".xlsx":
+            (sheet,) = pd.read_excel(path, None, engine="calamine", na_filter=False).values()
+        else:
+            sheet = pd.read_csv(path, sep="\t" if path.suffix == ".tsv" else ",", na_filter=False)
+        if (sheet[columns] == "").all(axis=None):
+            return
+    raise InputError(
+        f"{path} exists, and may hold results. Choose another ", Option("out"), ", or delete it."
+    )
 
 
 def _search(

@@ -25,7 +25,7 @@ _VALUES = {"at_least": "At least", "at_most": "At most", "nearest": "Nearest to"
 class Request:
     """The keywords for a search, and sentences that say how they were understood."""
 
-    options: dict[str, dict[str, Any]] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     n_objectives: int = 0
 

@@ -17,7 +17,7 @@ from skmix.cli._design.goal import Request
 from skmix.cli._design.space import Typed
 from skmix.cli._tables import as_text, number
 from skmix.design import CHANCE, COST
-from skmix.io import SavedModel
+from skmix.io import ReadOptions, SavedModel, condition_name
 from skmix.metrics import probability_column
 from skmix.mixtures import Target
 from skmix.targets import MultiTargetModel
@@ -25,8 +25,8 @@ from skmix.targets import MultiTargetModel
 _BASES = {
     "mole": ("mole", "mol%"),
     "mass": ("mass", "wt%"),
-    "liquid_volume": ("liquid volume before mixing", "vol%"),
-    "gas_volume": ("gas volume", "vol%"),
+    "liquid_volume": ("liquid volume before mixing", "liquid vol%"),
+    "gas_volume": ("gas volume", "gas vol%"),
 }
 _ENDS = ("prediction", "lower", "upper")
 _LONGEST_RECIPE = 56  # letters; a longer one gets a line of its own
@@ -61,6 +61,9 @@ class Answer:
         if self.blends.empty:
             return wrapped(["No blend qualifies.", *lines])
         if not self.arguments.measure_next:
+            is_short = len(self.blends) < self.arguments.top and self.request.n_objectives < 2
+            if is_short and self.arguments.per_mixture is None:
+                lines.append("Each set of compounds is listed once; --per-mixture N lists more.")
             lines += [*self._outside(), "Measure a blend before relying on it."]
         elif len(self.blends) < self.arguments.top:
             lines.append("The others are measured already, or cannot meet the goal.")
@@ -72,13 +75,23 @@ class Answer:
     def lab_sheet(self) -> pd.DataFrame:
         """Write a column for each ingredient, and leave one blank for each result."""
         recipes, unit = pd.DataFrame(self._recipes).fillna(0), self._basis[1]
-        sheet = recipes[[name for name in self.typed.ids if name in recipes]]
-        sheet = sheet.add_suffix(f" ({unit})").join(self.blends[self._conditions])
-        results = [own.name or "Result" for own in self._targets]
-        for name in results or self.arguments.results or ["Result"]:
+        record = (self.saved and self.saved.reading) or ReadOptions()
+        headers = [own or "" for own in record.fractions or ()]
+
+        def place(name: str) -> int:
+            """Follow the order of the training file."""
+            found = (k for k, own in enumerate(headers) if own.rsplit(" (", 1)[0] == name)
+            return next(found, len(headers))
+
+        names = sorted((name for name in self.typed.ids if name in recipes), key=place)
+        as_typed = {condition_name(own) or own: own for own in record.conditions or ()}
+        conditions = self.blends[self._conditions].rename(columns=as_typed)
+        sheet = recipes[names].add_suffix(f" ({unit})").join(conditions)
+        results = result_columns(self.arguments, self.saved)
+        for name in results:
             sheet[name] = np.nan
         notes = {name: self.blends[name] for name in (COST, CHANCE) if name in self.blends}
-        for target, name in zip(self._targets, results, strict=True):
+        for target, name in zip(self._targets, results, strict=False):
             notes[f"predicted {name}"] = self._column(target, "prediction")
         rounded = pd.DataFrame(notes, sheet.index).map(_rounded)
         return sheet.join(rounded.drop(columns=sheet.columns, errors="ignore"))
@@ -193,6 +206,12 @@ class Answer:
             for (of, reason), rows in ranks.items()
         ]
         return [*lines, "Outside the domain, an interval carries no promise."] if lines else []
+
+
+def result_columns(arguments: Namespace, saved: SavedModel | None) -> list[str]:
+    """Name the columns that a lab sheet leaves blank."""
+    names = [own.name for own in saved.by_target] if saved else arguments.results or [""]
+    return [name or "Result" for name in names]
 
 
 def _rounded(value: Any) -> Any:

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from skmix._utils.errors import InputError
+from skmix._utils.text import some_of
 from skmix._utils.types import Basis
+from skmix._utils.units import condition_quantity
+from skmix._utils.wording import Option
 from skmix.cli._names import densities_of, identify_typed, resolve_typed
 from skmix.compounds import has_molar_mass, has_structure, id_of_name, name_of_id
 from skmix.design import BlendSpace
@@ -24,6 +27,7 @@ from skmix.mixtures import TableSchema
 
 # Not a charge as in [Na+], nor a sign as in (+)-limonene.
 _PLUS = re.compile(r"\+(?![^\[(]*[\])])")
+_UNIT = re.compile(r"\s*[(\[].*")
 _ANY = "any"
 
 
@@ -125,7 +129,8 @@ def _conditions(
     """Read numbers, levels and solutes. A name may be a header's, such as "T (°C)"."""
     known = schema or TableSchema()
     columns = (*known.condition_names, *known.levels, *known.solute_names)
-    own = {(condition_name(column) or column).lower(): column for column in columns}
+    own = {(condition_quantity(name) or _UNIT.sub("", name)).lower(): name for name in columns}
+    own |= {(condition_name(column) or column).lower(): column for column in columns}
     conditions: dict[str, Any] = {}
     for typed, text in arguments.conditions:
         name = condition_name(typed) or typed
@@ -145,6 +150,13 @@ def _conditions(
             ]
         else:
             conditions[name] = _numbers_or_texts(typed, text)
+    absent = [name for name in columns if name not in conditions]
+    if absent and set(conditions) <= set(columns):
+        raise InputError(
+            f"The model needs a value of {some_of(absent)}. Give each as ",
+            Option("conditions", f"{absent[0]}=VALUE"), ", or search it with ",
+            Option("conditions", f"{absent[0]}={_ANY}"), ".",
+        )  # fmt: skip
     return conditions
 
 
