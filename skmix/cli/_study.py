@@ -117,7 +117,7 @@ def _validate(
 
     X, column = sheet.X_as_stated, arguments.test_column
     with progress_bars() as progress, _workers_ignoring_ctrl_c():
-        shared = {name: getattr(arguments, name) for name in _PASSED_ON} | {
+        shared: dict[str, Any] = {name: getattr(arguments, name) for name in _PASSED_ON} | {
             "test": _test_rows(sheet, column) if column else arguments.hold_out,
             "labels": Labels(source=source, names=sheet.names, rows=sheet.row_labels),
             "wording": console.wording,
@@ -151,9 +151,9 @@ def _estimator(
         return classifier(inputs, arguments), []
     if is_gamlr(arguments):
         return gamlr(inputs, arguments), []
-    physics, note = None, ()
-    if kind in PROPERTY_NAMES:
-        physics, note = physics_for(inputs.table, y, inputs.pure_values, console.wording)
+    if kind not in PROPERTY_NAMES:
+        return default_model(inputs, None, handbook=arguments.handbook), []
+    physics, note = physics_for(inputs.table, y, inputs.pure_values, console.wording)
     model = default_model(inputs, physics, handbook=arguments.handbook)
     return model, [console.wording.write(*note)] if note else []
 

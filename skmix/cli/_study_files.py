@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -56,7 +57,7 @@ def _predictions(results: Results, sheet: Sheet) -> pd.DataFrame:
     else:
         after = _found(results, sheet)
     given = pd.concat([sheet.X, sheet.Y], axis=1).reset_index(drop=True)
-    labels = {"row": sheet.row_numbers}
+    labels: dict[str, Any] = {"row": sheet.row_numbers}
     if sheet.files is not None:
         labels = {"file": sheet.files} | labels
     for column in given.filter(regex=r"^smiles_\d+$") if sheet.names else ():

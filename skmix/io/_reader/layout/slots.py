@@ -302,7 +302,7 @@ def _unnumbered_amounts(search: _Search, compounds: dict[int, Column]) -> dict[i
 
 def _on_one_basis(search: _Search, roles: dict[Column, Amount]) -> list[Column]:
     """Of amounts given on several bases, take the one asked for, or else the plainest."""
-    groups = defaultdict(list)
+    groups = defaultdict[str, list[Column]](list)
     for column, role in roles.items():
         if not role.is_concentration:
             group = groups["mole" if role.basis == "x" else role.basis]
