@@ -265,10 +265,12 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         """Find the rows with an unseen category, or with a new compound that is ill described."""
         table = fitted_table(self, X)
         reasons = self.schema_.reasons(table)
+        if self.baseline_ is not None and self.training_ is not None:
+            reasons += gp.baseline_reasons(self.baseline_, table, self.training_)
         new = table.compounds[table.positions_in(self.schema_.compounds) < 0]
         if self.predictor_ is None:
             if self.baseline_ is not None and self.unaided_ is not None:
-                return self.unaided_.row_reasons(table)
+                return reasons + self.unaided_.row_reasons(table)
             return reasons + table.reasons_of({key: CONSTANT_TARGET(key) for key in new})
         new = self.predictor_.new_among(new)
         notes = gp.undefined_descriptors(self.features_, new)

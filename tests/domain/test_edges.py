@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from skmix import (
     ApplicabilityDomain,
     BlendingRuleRegressor,
+    FlashPointRegressor,
     GAMLRRegressor,
     MixingRuleTransformer,
     MixtureRegressor,
@@ -26,7 +27,6 @@ from skmix.datasets import load_flash_point
 from skmix.design import NoBlendWarning
 from skmix.domain import Checks, assess_as_data, fit_and_hold_out
 from skmix.mixtures import parse_mixtures
-from skmix.models.fire import FlashPointRegressor
 from tests.support import SOLVENTS, blends, heavy_atoms
 
 HERE = Path(__file__).parent
@@ -401,3 +401,15 @@ def test_a_minor_ingredient_of_every_training_row_cannot_be_left_out(thickener, 
     model = ApplicabilityDomain(DummyRegressor(), n_splits=2).fit(paints(w), w)
     reason = model.assess(paints([thickener]))["reason"][0]
     assert ("is outside the training range, 0.002" not in reason) == is_inside
+
+
+def test_the_objections_of_the_physics_stand_until_such_a_blend_is_measured():
+    amine, acid, butanol = "CCN(CC)CC", "CCC(=O)O", "CCCCO"
+    X = pd.concat([blends([amine, butanol]), blends([acid, butanol])], ignore_index=True)
+    y = [295.0, 280.0, 270.0, 311.0, 315.0, 320.0]
+    model = MixtureRegressor(baseline=FlashPointRegressor())
+    asked = [[amine, acid, 0.1, 0.9], [amine, butanol, 0.4, 0.6], ["CCCCN", acid, 0.1, 0.9]]
+    reasons = model.fit(X, y).outside_reasons(asked)
+    assert ["may react" in reason for reason in reasons] == [True, False, True]
+    model.fit(pd.concat([X, blends([amine, acid], [0.2])]), [*y, 325.0])
+    assert not any("may react" in reason for reason in model.outside_reasons(asked))

@@ -14,8 +14,9 @@ from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.utils import get_tags
 
 from skmix._folds import take_rows
-from skmix._inspect import DescribesItself, ModelFacts, describe, takes_return_std
+from skmix._inspect import DescribesItself, ModelFacts, describe, row_reasons, takes_return_std
 from skmix._utils.errors import InputError, MissingCompoundError, Refusal
+from skmix._utils.reasons import RowReasons
 from skmix._utils.types import Array, Indices, Texts
 from skmix._utils.units import condition_quantity, convert
 from skmix.mixtures import CompoundTable, MixturesLike, MixtureTable, Target
@@ -127,6 +128,27 @@ def pooled(aided: Array, unaided: Array) -> Array:
     share = std**2 / (std**2 + np.maximum(other_std, np.abs(gap) / 2) ** 2)
     variance = (1 - share) * (std**2 + share * gap**2) + share * other_std**2
     return np.array([mean + share * gap, np.sqrt(variance)])
+
+
+def baseline_reasons(
+    fitted: BaseEstimator, table: MixtureTable, training: MixtureTable
+) -> RowReasons:
+    """Pass on what the physics objects to, unless measurements have dealt with that objection.
+
+    They have for a mixture that was measured, and for a kind of objection that training rows drew.
+    """
+    is_asked = table.novelty(training) != "known_mixture"
+    if not (_is_physical(fitted) and is_asked.any()):
+        return RowReasons.none(len(table))
+    found = row_reasons(fitted, _for_physics(table.take(is_asked)))
+    drawn: set[object] = set()
+    if found.is_outside.any():
+        of_training = row_reasons(fitted, _for_physics(training)).per_row()
+        drawn = {(reason.code, reason.values) for own in set(of_training) for reason in own}
+    kept = [tuple(r for r in own if (r.code, r.values) not in drawn) for own in found.distinct]
+    ids = np.zeros(len(table), dtype=np.intp)
+    ids[is_asked] = found.ids + 1
+    return RowReasons(ids, [(), *kept])
 
 
 def baseline_facts(fitted: BaseEstimator, values: Callable[[MixturesLike], Array]) -> ModelFacts:
