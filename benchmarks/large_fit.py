@@ -2,12 +2,16 @@
 
 `fit` trains on every row of FILE, then compares mixtures-out errors with gradient boosting.
 `predict` trains on at most 400 rows of FILE, and predicts up to a million blends of its compounds.
-`published` fits a logarithmic target on the splits in FILE: its authors', and CheMixHub's first.
+`published` uses the splits in FILE: its authors', and CheMixHub's (of a large set the first).
+`command` runs ``skmix fit`` on FILE, or on whole mixtures of it, beside another checkout's.
 Times are CPU seconds; set OMP_NUM_THREADS=1 and OPENBLAS_NUM_THREADS=1.
 """
 
 import argparse
+import os
 import resource
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -18,6 +22,7 @@ import numpy as np
 import pandas as pd
 from accuracy import averaged_descriptors, mixture_folds
 from data_sets import DataSet, load_data_set
+from scipy.stats import norm
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from skmix.compounds import clear_cache
@@ -44,6 +49,11 @@ def time_fit(X: pd.DataFrame, y: pd.Series, n_folds: int) -> None:
         clear_cache()
         with timed("load, and predict ten rows with std"):
             load_model(path).predict(X.sample(10, random_state=0), return_std=True)
+    blends = random_blends(X, 100_000, 2)
+    for rows, kind in ((X, "training rows"), (blends, "random pairs")):
+        for return_std in (False, True):
+            with timed(f"predict {len(rows):,} {kind}{' with std' * return_std}"):
+                model.predict(rows, return_std=return_std)
 
     table, target = parse_mixtures(X), y.to_numpy()
     features, errors = averaged_descriptors(table), []
@@ -60,21 +70,45 @@ def time_fit(X: pd.DataFrame, y: pd.Series, n_folds: int) -> None:
 
 def time_published_splits(path: Path) -> None:
     frame = pd.read_csv(path, low_memory=False)
-    target = frame.filter(regex=r"^(?:log10|ln)_").columns[0]
+    target = frame.filter(regex=r"^(?:log10_|ln_|mon$)").columns[0]
     table, y = DataSet(target).parse(frame)
     splits = {}
     if "source_split" in frame:
         is_test = (frame["source_split"] == "test").to_numpy()
-        splits["authors' test rows"] = ~is_test, is_test
+        splits["authors' test rows"] = [(~is_test, is_test)]
     if "kfold_roles" in frame:
-        roles = frame["kfold_roles"].str[0].to_numpy()
-        splits["CheMixHub's first fold"] = roles == "t", roles == "T"
-    for name, (train, test) in splits.items():
-        with timed(f"fit on {train.sum():,} rows"):
-            model = MixtureRegressor().fit(table.take(train), y[train])
-        with timed(f"predict {test.sum():,} rows with std"):
-            mean, _ = model.predict(table.take(test), return_std=True)
-        print(f"{name}: MAE of {target} {np.abs(mean - y[test]).mean():.4f}")
+        n_folds = 5 if len(frame) < 2000 else 1
+        roles = [frame["kfold_roles"].str[k].to_numpy() for k in range(n_folds)]
+        splits[f"CheMixHub's folds ({n_folds})"] = [(own == "t", own == "T") for own in roles]
+    for name, folds in splits.items():
+        results = []
+        for train, test in folds:
+            with timed(f"fit on {train.sum():,} rows"):
+                model = MixtureRegressor().fit(table.take(train), y[train])
+            with timed(f"predict {test.sum():,} rows with std"):
+                mean, std = model.predict(table.take(test), return_std=True)
+            errors = np.abs(mean - y[test])
+            results.append([errors.mean(), np.mean(errors <= norm.ppf(0.95) * std)])
+        mae, covered = np.mean(results, axis=0)
+        print(f"{name}: MAE of {target} {mae:.4f}, covered {covered:.0%}", flush=True)
+
+
+def time_command(X: pd.DataFrame, y: pd.Series, n_rows: int, checkouts: list[Path]) -> None:
+    ids = parse_mixtures(X).mixture_ids
+    order = np.argsort(np.random.default_rng(0).permutation(ids.max() + 1)[ids], kind="stable")
+    rows = X.join(y).iloc[np.sort(order[:n_rows])]
+    for checkout in checkouts:
+        with tempfile.TemporaryDirectory() as folder:
+            rows.to_csv(Path(folder, "data.csv"), index=False)
+            before = os.times()
+            subprocess.run(
+                [sys.executable, "-m", "skmix", "fit", "data.csv", "--target", y.name, "--jobs=1"],
+                cwd=folder,
+                env=os.environ | {"PYTHONPATH": str(checkout)},
+                check=True,
+            )
+            seconds = sum(np.subtract(os.times(), before)[2:4])
+        print(f"{checkout}: skmix fit on {len(rows):,} rows: {seconds:.0f} s", flush=True)
 
 
 def random_blends(X: pd.DataFrame, n_rows: int, n_components: int) -> pd.DataFrame:
@@ -102,14 +136,19 @@ def time_predict(X: pd.DataFrame, y: pd.Series) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=["fit", "predict", "published"])
+    parser.add_argument("task", choices=["fit", "predict", "published", "command"])
     parser.add_argument("file", type=Path)
     parser.add_argument("--folds", type=int, default=5, help="how many of the 5 folds to run")
+    parser.add_argument("--rows", type=int, default=sys.maxsize, help="for `command`")
+    parser.add_argument("--release", type=Path, nargs="*", default=[], help="for `command`")
     arguments = parser.parse_args()
     if arguments.task == "fit":
         time_fit(*load_data_set(arguments.file), arguments.folds)
     elif arguments.task == "published":
         time_published_splits(arguments.file)
+    elif arguments.task == "command":
+        checkouts = [Path(__file__).resolve().parents[1], *map(Path.resolve, arguments.release)]
+        time_command(*load_data_set(arguments.file), arguments.rows, checkouts)
     else:
         time_predict(*load_data_set(arguments.file))
 
