@@ -1,5 +1,6 @@
 """Divide a large table into groups of like mixtures, each of which corrects the rows near it."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -26,7 +27,7 @@ class Experts(Record, frozen=True):
     """Groups of training rows. Row k is in the group ``of_row[k]``, with its `alpha` and `noise`.
 
     Each group has its own weights of the inducing rows, as a row of `trends`, or all share one.
-    `alpha` goes with the group's own `hyperparameters`. Variances go with those of the process,
+    `alpha` may go with `hyperparameters` of its own. Variances go with those of the process,
     which also hold far from the measured rows.
     """
 
@@ -35,30 +36,43 @@ class Experts(Record, frozen=True):
     alpha: Array
     noise: Array
     trends: Array
-    hyperparameters: Hyperparameters
+    hyperparameters: Hyperparameters | None = None
 
     def predict(
-        self, process: Process, piece: Piece, cross: Array, chosen: Indices, with_variance: bool
+        self,
+        process: Process,
+        piece: Piece,
+        cross: Array,
+        chosen: Indices,
+        factor: Callable[[int], Array] | None,
     ) -> tuple[Array, Array]:
-        """Return each row's mean, and the variance that its `chosen` group explains.
+        """Return each row's mean, and with `factor` the variance that its `chosen` group explains.
 
         `cross` is the covariance with the inducing rows.
         """
         covariance, (mean, explained) = process.covariance, np.zeros((2, len(chosen)))
-        context = Context(self.hyperparameters, piece.context.kernels, covariance.conditions)
+        context = piece.context
+        if self.hyperparameters is not None:
+            context = Context(self.hyperparameters, context.kernels, context.conditions)
         for number in np.unique(chosen):
             own, near = np.flatnonzero(chosen == number), np.flatnonzero(self.of_row == number)
             asked = Blends(piece.blends.rows.take(own), piece.blends.compounds)
             known = process.blends(self.rows.take(near))
+            local = covariance.matrix(Block(context, asked, known))
             mean[own] = cross[own] @ self.trends[number % len(self.trends)]
-            mean[own] += covariance.matrix(Block(context, asked, known)) @ self.alpha[near]
-            if with_variance:
-                local = covariance.matrix(Block(piece.context, asked, known))
-                among = covariance.among(known.take(np.arange(len(near))))
-                factor = factorise(among, self.noise[near], covariance.noise.jitter)
-                whitened = solve_triangular(factor, local.T, lower=True, check_finite=False)
+            mean[own] += local @ self.alpha[near]
+            if factor is not None:
+                if context is not piece.context:
+                    local = covariance.matrix(Block(piece.context, asked, known))
+                whitened = solve_triangular(factor(number), local.T, lower=True, check_finite=False)
                 explained[own] = np.square(whitened).sum(axis=0)
         return piece.means + mean, explained
+
+    def factor(self, process: Process, number: int) -> Array:
+        """Return the Cholesky factor of a group's covariance."""
+        covariance, near = process.covariance, np.flatnonzero(self.of_row == number)
+        among = covariance.among(process.blends(self.rows).take(near))
+        return factorise(among, self.noise[near], covariance.noise.jitter)
 
 
 class Division(Record, frozen=True):

@@ -1,6 +1,7 @@
 """The term for what pairs of components add to the law."""
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,9 +23,10 @@ from skmix.models.gaussian_process._hyperparameters import Gradient, Prior, Prio
 from skmix.models.gaussian_process._kernels import Kernel
 from skmix.models.gaussian_process._pairs import (
     PairBasis,
+    Pairs,
     Shares,
+    listed_pairs,
     mean_pair_variance,
-    pair_basis,
     pair_kernel,
 )
 from skmix.models.gaussian_process._term import Blends, Block, Term, TrainingData
@@ -44,6 +46,9 @@ _LENGTH_PRIOR = Prior(0.7, 0.5)
 _DRIFT_PRIOR = Prior(0.03, 2.0)
 _VOLUME_POWER = 0.5  # halfway between fractions by mole and by volume
 _POSITION_SCALE = 2.0
+
+# Each kernel's matrix between pairs or rows, after what turns it into one between rows.
+_PairMatrices: TypeAlias = tuple[Callable[[Array], Array], dict[Kernel, Array]]
 
 
 class _Parts(NamedTuple):
@@ -134,9 +139,9 @@ class Interactions(Term, frozen=True, tag="interactions"):
                 drifting, theta["interactions.drift"]
             )
             solution = solution.times(self._gain(block))
-        basis, on_basis = self._pair_matrices(block)
+        to_rows, on_basis = self._pair_matrices(block)
         matrices = block.keep(
-            "law", "pairs by row", lambda: {k: basis.to_rows(own) for k, own in on_basis.items()}
+            "law", "pairs by row", lambda: {k: to_rows(own) for k, own in on_basis.items()}
         )
         local = solution.times(parts.nearness)
         for part, kernels, seen in (("pair", self.pair, solution), ("skew", self.skew, local)):
@@ -177,8 +182,8 @@ class Interactions(Term, frozen=True, tag="interactions"):
             return matern_distances(self._positions(block.a), self._positions(block.b))
 
         def compute() -> _Parts:
-            basis, matrices = self._pair_matrices(block)
-            steady, skew = map(basis.to_rows, self._sums(block, matrices))
+            to_rows, matrices = self._pair_matrices(block)
+            steady, skew = map(to_rows, self._sums(block, matrices))
             scaled = block.keep("fit", "distances", distances) / block.theta["position.length"]
             nearness = matern(scaled)
             skew += block.theta["position.remainder"]
@@ -200,15 +205,20 @@ class Interactions(Term, frozen=True, tag="interactions"):
             for part, kernels in (("pair", self.pair), ("skew", self.skew))
         ]
 
-    def _pair_matrices(self, block: Block) -> tuple[PairBasis, dict[Kernel, Array]]:
-        def compute() -> tuple[PairBasis, dict[Kernel, Array]]:
-            basis, right = pair_basis(*self._sparse_shares(block.a)), self._shares(block.b)
-            return basis, {
-                kernel: pair_kernel(block.context.kernels[kernel], basis.members, right, outer)
-                for kernel in self._distinct_kernels
-            }
+    def _pair_matrices(self, block: Block) -> _PairMatrices:
+        def compute() -> _PairMatrices:
+            matrices = {k: block.context.kernels[k] for k in self._distinct_kernels}
+            if basis := PairBasis.of(self._pairs(block.a), self._pairs(block.b)):
+                return basis.to_rows, {k: basis.between_pairs(own) for k, own in matrices.items()}
+            a, b = self._shares(block.a), self._shares(block.b)
+            return np.asarray, {k: pair_kernel(own, a, b, outer) for k, own in matrices.items()}
 
         return block.keep("law", "pairs", compute)
+
+    def _pairs(self, blends: Blends) -> Pairs | None:
+        return blends.cache.get_or_compute(
+            "pairs", lambda: listed_pairs(*self._sparse_shares(blends))
+        )
 
     def _amounts(self, blends: Blends) -> Array:
         fractions, powers = blends.rows.fractions, self.amount_powers

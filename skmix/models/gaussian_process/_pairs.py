@@ -1,15 +1,15 @@
-"""A kernel between blends that sums over their pairs of components, without listing them."""
+"""A kernel between blends that sums over their pairs of components."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from skmix._utils.types import Array
-from skmix.models.gaussian_process._algebra import Matrix, Product, for_products, per_entry
+from skmix._utils.types import Array, Indices
+from skmix.models.gaussian_process._algebra import Matrix, Product, per_entry
 
 _MAX_PAIRS_PER_ROW = 15  # on average, for listing the pairs to be worth it
-_MAX_DISTINCT_PAIRS_PER_ROW = 0.5
+_MAX_PAIRS_PER_CELL = 2  # of a covariance matrix
 
 
 class Shares(NamedTuple):
@@ -46,34 +46,49 @@ def mean_pair_variance(kernel: Array) -> float:
     return float(np.mean(squared_distances**2)) / 16
 
 
-class PairBasis(NamedTuple):
-    """Rows as weighted sums of the blends `members`; `weights` is None if these are the rows."""
+class Pairs(NamedTuple):
+    """The distinct pairs of compounds in some rows, and each row's s_i s_j - d_i d_j of them."""
 
-    members: Shares
-    weights: Matrix | None
-
-    def to_rows(self, matrix: Array) -> Array:
-        return matrix if self.weights is None else self.weights @ matrix
+    first: Indices
+    second: Indices
+    weights: csr_array
 
 
-def pair_basis(shares: csr_array, shifts: csr_array) -> PairBasis:
-    """Write the rows as sums of equal binary blends, if there are far fewer pairs than rows."""
+def listed_pairs(shares: csr_array, shifts: csr_array) -> Pairs | None:
+    """Return None if the rows have too many components for a list."""
     (n_rows, n_compounds), lengths = shares.shape, np.diff(shares.indptr)
-    as_they_are = PairBasis(Shares(for_products(shares), for_products(shifts)), None)
     if not 0 < np.sum(lengths * (lengths - 1.0) / 2) <= _MAX_PAIRS_PER_ROW * n_rows:
-        return as_they_are
+        return None
     rows, columns = per_entry(shares, np.arange(n_rows)), shares.indices.astype(np.int64)
     firsts = [np.flatnonzero(rows[gap:] == rows[:-gap]) for gap in range(1, lengths.max())]
     i = np.concatenate(firsts)
     j = np.concatenate([first + gap for gap, first in enumerate(firsts, start=1)])
     pairs, pair_of = np.unique(columns[i] * n_compounds + columns[j], return_inverse=True)
-    if len(pairs) >= _MAX_DISTINCT_PAIRS_PER_ROW * n_rows:
-        return as_they_are
     s, d = shares.data, shifts.data
-    weights = csr_array((4 * (s[i] * s[j] - d[i] * d[j]), (rows[i], pair_of)), (n_rows, len(pairs)))
-    members = np.column_stack(np.divmod(pairs, n_compounds)).ravel()
-    halves = csr_array(
-        (np.full(len(members), 0.5), members, np.arange(0, len(members) + 1, 2)),
-        (len(pairs), n_compounds),
-    )
-    return PairBasis(Shares(for_products(halves), for_products(halves * 0)), for_products(weights))
+    weights = csr_array((s[i] * s[j] - d[i] * d[j], (rows[i], pair_of)), (n_rows, len(pairs)))
+    return Pairs(*np.divmod(pairs, n_compounds), weights)
+
+
+class PairBasis(NamedTuple):
+    """`pair_kernel` between listed pairs, which takes one product in place of six."""
+
+    a: Pairs
+    b: Pairs
+
+    @classmethod
+    def of(cls, a: Pairs | None, b: Pairs | None) -> Self | None:
+        """Return None unless the pairs are few enough to be quicker than the rows."""
+        if a is None or b is None:
+            return None
+        n_rows, n_pairs = np.multiply(a.weights.shape, b.weights.shape)
+        return cls(a, b) if n_pairs <= _MAX_PAIRS_PER_CELL * n_rows else None
+
+    def between_pairs(self, kernel: Array) -> Array:
+        """Return one row for each pair of `b`, and a column for each of `a`."""
+        differences = np.ascontiguousarray((kernel[self.a.first] - kernel[self.a.second]).T)
+        result = differences[self.b.first]
+        result -= differences[self.b.second]
+        return np.square(result, out=result)
+
+    def to_rows(self, between_pairs: Array) -> Array:
+        return self.a.weights @ (self.b.weights @ between_pairs).T

@@ -1,6 +1,7 @@
 """The process given the data, and its predictions on the warped scale."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -15,6 +16,7 @@ from skmix.models.gaussian_process._novelty import KnownMixtures, Novelty
 from skmix.models.gaussian_process._process import Inputs, Piece, Process
 
 _ROWS_PER_PIECE = 512
+_DECIMALS = 4  # a row that is new to these is not predicted as known too
 
 # A piece, its weight in each row's result, its means, and the variance that the data explain.
 _Part = tuple[Piece, Array, Array, Array]
@@ -105,17 +107,19 @@ class Posterior(Record, frozen=True):
         process, division = self.process, self.local.division
         inducing = process.blends(self.inducing)
         for_known = division.for_known(process, inputs.table, novelty.nearest)
+        newness = np.where(novelty.mixture.round(_DECIMALS) == 1, 1, novelty.mixture)
         for experts, chosen, weights in (
-            (self.local.of_known, for_known, 1 - novelty.mixture),
-            (self.local.of_new, division.for_new(process, inputs), novelty.mixture),
+            (self.local.of_known, for_known, 1 - newness),
+            (self.local.of_new, division.for_new(process, inputs), newness),
         ):
+            factor = None
+            if with_variance and experts is not None:  # a group may span several pieces
+                factor = lru_cache(maxsize=1)(partial(experts.factor, process))
             for rows in _in_order_of(chosen, np.flatnonzero(weights)):
                 piece = process.piece(inputs, rows)
                 cross = process.cross_covariance(piece, inducing)
                 if experts is not None:
-                    mean, explained = experts.predict(
-                        process, piece, cross, chosen[rows], with_variance
-                    )
+                    mean, explained = experts.predict(process, piece, cross, chosen[rows], factor)
                 else:
                     assert self.neighbours is not None
                     mean, explained = self.neighbours.correct(process, self.noise, piece)

@@ -30,7 +30,7 @@ def learning_sample(table: MixtureTable, count: int) -> Indices:
 def thinned(table: MixtureTable) -> Indices:
     """Keep every mixture, with the few of its rows that tell what it means for other mixtures."""
     is_outline, ranks = _ranks_in_mixtures(table)
-    limit = max(_LEAST_ROWS_PER_MIXTURE, _THINNED_ROWS // np.count_nonzero(ranks == 0))
+    limit = max(_LEAST_ROWS_PER_MIXTURE, _THINNED_ROWS // int(np.sum(ranks == 0)))
     return np.flatnonzero(is_outline & (ranks < limit))
 
 

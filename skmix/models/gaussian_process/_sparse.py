@@ -34,7 +34,7 @@ def condition_sparsely(
 ) -> Posterior:
     """Fit a trend to the `thin` rows. They correct it for new mixtures, and all rows for known."""
     division, for_known, for_new = Division.of(inputs, thin, min(_ROWS_PER_EXPERT, n_inducing))
-    rows, theta = _all_rows(process, inputs), process.covariance.hyperparameters
+    rows = _all_rows(process, inputs)
     inducing = rows.take(thin[one_row_per_mixture(inputs.table.take(thin), n_inducing)])
     trend, (alpha, noise) = _Trend(process, inducing), np.empty((2, len(thin)))
     for own in groups(for_new):
@@ -47,7 +47,7 @@ def condition_sparsely(
     if inputs.table.solutes:  # no one group holds both like solutes and like solvents
         neighbours = Neighbours.default(process, rows.take(thin), residuals[thin])
         return replace(posterior, neighbours=neighbours, local=Local(division, of_known, None))
-    of_new = Experts(rows.take(thin), for_new, alpha, noise, trends, theta)
+    of_new = Experts(rows.take(thin), for_new, alpha, noise, trends)
     return replace(posterior, local=Local(division, of_known, of_new))
 
 

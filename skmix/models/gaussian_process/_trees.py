@@ -56,7 +56,7 @@ class Forest(Record, frozen=True):
         for rows in np.array_split(np.arange(len(inputs)), len(inputs) // _ROWS_AT_ONCE + 1):
             columns = _columns(inputs.take(rows), self.features)
             starts = np.arange(0, columns.size, columns.shape[1])[:, None]
-            nodes = np.tile(self.roots, (len(rows), 1))
+            nodes: NDArray[np.integer] = np.tile(self.roots, (len(rows), 1))
             for _ in range(self.depth):
                 is_above = columns.take(starts + self.columns.take(nodes)) > self.numbers.take(
                     nodes
@@ -137,7 +137,7 @@ class _Grower:
 
     def grow(self, count: int, held_out: Indices | None = None) -> Array:
         """Add trees that do not see some rows, and return their mean prediction of those."""
-        weights, rows = self.weights.copy(), [] if held_out is None else held_out
+        weights, rows = self.weights.copy(), np.arange(0) if held_out is None else held_out
         weights[rows] = 0
         columns, total = self.columns[rows], np.zeros(len(rows))
         for _ in range(count):
