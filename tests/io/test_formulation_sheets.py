@@ -197,3 +197,21 @@ def test_a_column_beside_the_targets_is_first_offered_as_one():
     advice = r"means\. If it is a result, add it as a target \(target=\); else make it a condition"
     with pytest.raises(ValueError, match=advice):
         read(wide(Capping=["none seen", "slight"]))
+
+
+def test_columns_of_products_beside_their_amounts_get_the_options_that_pair_them():
+    sheet = pd.DataFrame(
+        {"Oil": ["Cetiol CC", "Dow 200"], "Oil wt%": [10, 20], "Emulsifier": ["Span 60", "Brij 35"]}
+        | {"Emulsifier wt%": [2, 3], "Stable": [1, 0]}
+    )
+    pairs = {"components": ("Oil", "Emulsifier"), "fractions": ("Oil wt%", "Emulsifier wt%")}
+    with pytest.raises(ValueError, match="seem to be named under") as refusal:
+        read(sheet)
+    assert all(f"{name}={value}" in str(refusal.value) for name, value in pairs.items())
+    assert_allclose(read(sheet, **pairs).X["w_3"], [0.88, 0.77])
+
+
+def test_a_sheet_with_a_column_for_each_mixture_is_told_so(csv):
+    path = csv("Ingredient,F1,F2\nDehyton MC,5,0\nArlypon F,1,2\nStable (4 weeks),1,0\n")
+    with pytest.raises(ValueError, match=r"Row 4 has that label.*transposed"):
+        read(path)

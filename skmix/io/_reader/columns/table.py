@@ -63,7 +63,7 @@ class Table:
             lambda column: column.header.lower() == name.strip().lower(),
             lambda column: header_key(column.header) == wanted,
             lambda column: header_key(split_unit(column.header)[0]) == wanted,
-            lambda column: header_key(re.split(r"[(\[]", column.header)[0]) == wanted,
+            lambda column: header_key(_bare(column.header)) == wanted,
         ):
             if len(found := list(filter(matches, self.columns))) > 1:
                 raise InputError(f"{name!r} could be {some_of(found)}. Name one of these.")
@@ -74,8 +74,19 @@ class Table:
     def find(self, name: str, purpose: str = "") -> Column:
         if (column := self.get(name)) is None:
             wanted = f"{name!r} for {purpose}" if purpose else repr(name)
-            raise InputError(f"There is no column {wanted}. {self.listing()}")
+            raise InputError(f"There is no column {wanted}. {self.listing()}{self._as_row(name)}")
         return column
+
+    def _as_row(self, name: str) -> str:
+        """Recognise a sheet that has a column for each mixture."""
+        first, wanted = self.columns[0], header_key(_bare(name))
+        is_label = first.where(lambda text: header_key(_bare(text)) == wanted, first.is_filled)
+        if is_label.sum() != 1:
+            return ""
+        return (
+            f" Row {self.row_numbers[is_label][0]} has that label. If each mixture has a column, "
+            "give each a row instead: copy the table, and paste it transposed."
+        )
 
     def listing(self) -> str:
         where = f" in row {self.header_row}" if self.header_row else ""
@@ -300,3 +311,7 @@ def _is_data(columns: list[Column]) -> Mask:
         if is_data.all():
             break
     return is_data
+
+
+def _bare(header: str) -> str:
+    return re.split(r"[(\[]", header)[0]

@@ -50,6 +50,7 @@ _CLEAR_LABELS = 10  # this many labels, each on several rows, cannot follow a co
 
 def refuse_lost_columns(reading: Reading) -> None:
     """Raise one message, with a line for each kind of column that must be assigned or ignored."""
+    _refuse_unpaired_products(reading)
     setting = "seems to be a temperature or pressure"
     if reading.request.for_model:
         setting = "is a condition that the model was trained without"
@@ -74,6 +75,20 @@ def refuse_lost_columns(reading: Reading) -> None:
     lines += _lost_solutes(reading)
     if lines:
         raise InputError(*[part for line in lines for part in line][1:])
+
+
+def _refuse_unpaired_products(reading: Reading) -> None:
+    """Offer to read "Oil" as the product whose amount is in "Oil wt%", if all come in pairs."""
+    layout = reading.roles.layout
+    unused = {column.header.lower(): column.label for column in reading.unassigned}
+    products = [unused.get(as_compound(column.header)[0].lower()) for column in layout.fractions]
+    if layout.name == "wide" and products and all(products):
+        raise InputError(
+            f"The ingredients seem to be named under {some_of(map(repr, products))}. Pair them "
+            "with their amounts (",
+            *(Option("components", tuple(products)), " "),
+            *(Option("fractions", tuple(column.label for column in layout.fractions)), ")."),
+        )
 
 
 def _advice(remedies: tuple[str, ...], found: list[Column], reading: Reading) -> Message:
