@@ -45,10 +45,10 @@ def settled(arguments: Namespace) -> Namespace:
     if options.hold_out == "none" or options.test_column:
         options.hold_out = None
     if options.test_size and not options.hold_out:
-        raise InputError(
-            "--test-size is the share of a hold-out that is drawn. Add --hold-out points, "
-            "mixtures or compounds, or drop it."
-        )
+        advice = "Add --hold-out points, mixtures or compounds, or drop it."
+        if options.test_column:
+            advice = "--test-column marks the rows itself, so drop one of the two."
+        raise InputError(f"--test-size is the share of a hold-out that is drawn. {advice}")
     if options.manuscript:
         _check_one_number(options)
         manuscript.check_axis_labels(dict(options.axis_labels or ()))

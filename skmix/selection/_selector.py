@@ -248,10 +248,10 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         if largest < size:
             kind = "linearly independent" if self.estimator is None else "distinct"
             raise Refusal(
-                Option("n_features_to_select", size),
-                " is more than the rank of the data allows: X has only "
-                f"{largest} feature(s) that vary and are {kind}. Ask for at most {largest}, or "
-                "for 'auto'. (Mixing m compounds linearly gives a rank of at most m - 1.)",
+                f"{size} descriptors are more than the rank of the training rows allows: at most "
+                f"{largest} vary and are {kind}. Give ",
+                Option("n_features_to_select", "auto"),
+                ", or a smaller number. Mixing m compounds linearly gives a rank of at most m - 1.",
             )
         space = search.at_size(size)
         if not space.winner:

@@ -99,9 +99,11 @@ def test_options_reach_the_search():
         ("--protocol pan --model auto", "--protocol and the other options"),
         ("--protocol pan --families dragon", "--families takes all, rdkit_2d"),
         ("--protocol pan --axis-label parity=LFL", "--axis-label names the axis 'parity'"),
-        ("--protocol shen --n-features 40", "--n-features 40 is more than"),
+        ("--protocol shen --n-features 40", "40 descriptors are more than the rank"),
         ("--features simplex --families morse", "--families belongs to --features rules"),
         ("--test-size 0.3", "Add --hold-out"),
+        ("--test-size 0.3 --test-column big", "--test-column marks the rows itself"),
+        ("--test-column bgi", "There is no column 'bgi'. The headers"),
     ],
 )
 def test_mistakes_are_named_and_nothing_is_written(shell, words, message):
@@ -115,6 +117,11 @@ def test_a_class_gets_no_manuscript(shell, option):
     run = shell(f"fit data.csv --target big {option}")
     assert run.status == 2
     assert "this target is a class" in run.err
+
+
+def test_the_test_column_is_not_called_unused(shell):
+    run = shell("fit data.csv --target size --jobs 1 --test-column big")
+    assert "Columns not used: 'lot'." in run.err
 
 
 def test_labels_reach_the_figures(shell):

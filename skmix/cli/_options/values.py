@@ -80,7 +80,7 @@ def at_least(lowest: int) -> Callable[[str], int]:
 
 def share(text: str) -> float:
     if not 0 < float(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be between 0 and 1, such as 0.95, got {text}")
+        raise argparse.ArgumentTypeError(f"must be a share between 0 and 1, got {text}")
     return float(text)
 
 

@@ -36,7 +36,7 @@ def assign_roles(table: Table, request: Request) -> tuple[Roles, list[Column]]:
     options, training = request.options, request.training
     targets = {name: find_target(table, name) for name in options.targets}
     measured = list(targets.values())
-    ignored = {table.find(header, "leaving out") for header in options.ignore or ()}
+    ignored = set(map(table.find, options.ignore or ()))
     stems = set(map(_stem, training.targets))
     ignored |= {column for column in table.columns if _stem(column.header) in stems}
     ignored |= _earlier_assessments(table)

@@ -63,6 +63,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
     positions = np.where(kept, np.cumsum(kept) - 1, -1)[mixtures.of_line]
     used = reading.roles.columns
     unused = [c for c in table.columns if c not in used and not c.is_blank.all()]
+    set_aside = [table.find(header) for header in reading.request.options.ignore or ()]
     return Sheet(
         X=X,
         Y=pd.DataFrame({each.target.name: _values(each, kept) for each in measured}, X.index),
@@ -82,7 +83,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
         basis=basis,
         notes=[
             *table.notes,
-            *about_columns(reading.roles, amounts, unused),
+            *about_columns(reading.roles, amounts, [c for c in unused if c not in set_aside]),
             *levels,
             *about_compounds(ingredients, composition.densities, reading.given_densities),
             *(note for each in measured for note in about_target(each, kept, row_numbers)),
@@ -90,7 +91,7 @@ def sheet_of(reading: Reading, wording: Wording, index: pd.Index | None = None) 
         ],
         warnings=warnings,
         structureless_note=structureless_note,
-        options=_record(reading, unused),
+        options=_record(reading, unused, set_aside),
         _column=partial(_column, table, positions),
         _by_mass=partial(_frame, reading, labels, by_mass=True) if has_masses else None,
     )
@@ -140,10 +141,10 @@ def _mixture_names(mixtures: Mixtures, unused: list[Column]) -> Texts | None:
     return column.text_on(mixtures.first_lines[mixtures.of_line]) if column else None
 
 
-def _record(reading: Reading, unused: list[Column]) -> ReadOptions:
+def _record(reading: Reading, unused: list[Column], set_aside: list[Column]) -> ReadOptions:
     request, roles, ingredients = reading.request, reading.roles, reading.ingredients
     layout, amounts = roles.layout, reading.amounts
-    asked = [reading.table.find(header).label for header in request.options.ignore or ()]
+    asked = [column.label for column in set_aside]
     constants = {
         column.label: column.constant
         for column in unused
