@@ -68,11 +68,8 @@ def _predictions(results: Results, sheet: Sheet) -> pd.DataFrame:
 
 def _found(result: ValidationResult, sheet: Sheet) -> pd.DataFrame:
     """Each row's out-of-fold predictions, and the final model's assessment of it."""
-    assessed = [result.fitted.assign(set="training")]
-    if result.hold_out is not None:
-        assessed.append(result.hold_out.rows.assign(set="test"))
     held_out = result.predictions.pivot(index="row", columns="split", values="prediction")
-    final = pd.concat(assessed).set_index("row").drop(columns="observed")
+    final = result.assessed.drop(columns="observed")
     parts = [held_out[list(result.n_folds)].add_suffix("_prediction"), final]
     found = pd.concat([part.reindex(range(len(sheet.X))) for part in parts], axis=1)
     if sheet.censored is not None:

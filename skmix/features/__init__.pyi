@@ -1,8 +1,8 @@
 from ._compound_features import CompoundFeatures as CompoundFeatures
 from ._compound_features import Descriptors as Descriptors
-from ._definitions import RULE_FORMULAS as RULE_FORMULAS
 from ._definitions import before_mixing as before_mixing
 from ._definitions import define_features as define_features
+from ._definitions import rule_formulas as rule_formulas
 from ._mixing import MixingRuleTransformer as MixingRuleTransformer
 from ._rules import DEVIATION_RULES as DEVIATION_RULES
 from ._rules import DIRECT_RULES as DIRECT_RULES

@@ -12,28 +12,29 @@ from skmix.compounds import CompoundDescriptors, define_descriptor
 from skmix.features._compound_features import Source
 from skmix.features._mixing import MixingRuleTransformer
 from skmix.features.simplex import SimplexTransformer, read_name
+from skmix.mixtures import MixtureTable
 
-# Each rule for a pair, with fractions x and the pure compounds' descriptor d.
-RULE_FORMULAS = {
-    "fmol_sum": "x₁d₁ + x₂d₂",
-    "norm_cont": "√((x₁d₁)² + (x₂d₂)²)",
-    "fmol_diff": "|x₁d₁ − x₂d₂|",
-    "sqr_fmol": "x₁²d₁ + x₂²d₂",
-    "root_fmol": "d₁√x₁ + d₂√x₂",
-    "sqr_fmol_sum": "(x₁d₁ + x₂d₂)²",
-    "mol_dev": "(1 − |x₁ − x₂|) |d₁ − d₂|",
-    "sqr_mol_dev": "(1 − (x₁ − x₂)²) |d₁ − d₂|",
-    "mol_dev_sqr": "(1 − |x₁ − x₂|)² |d₁ − d₂|",
-    "cent": "(d₁ + d₂)/2",
-    "sqr_diff": "(d₁ − d₂)²",
-    "abs_diff": "|d₁ − d₂|",
+# Each rule for a pair and for N compounds, with fractions x and the pure compounds' descriptor d.
+_FORMULAS = {
+    "fmol_sum": ("x₁d₁ + x₂d₂", "Σ xᵢdᵢ"),
+    "norm_cont": ("√((x₁d₁)² + (x₂d₂)²)", "√Σ (xᵢdᵢ)²"),
+    "fmol_diff": ("|x₁d₁ − x₂d₂|", "Σ xᵢxⱼ |xᵢdᵢ − xⱼdⱼ| / Σ xᵢxⱼ over pairs"),
+    "sqr_fmol": ("x₁²d₁ + x₂²d₂", "Σ xᵢ²dᵢ"),
+    "root_fmol": ("d₁√x₁ + d₂√x₂", "Σ dᵢ√xᵢ"),
+    "sqr_fmol_sum": ("(x₁d₁ + x₂d₂)²", "(Σ xᵢdᵢ)²"),
+    "mol_dev": ("(1 − |x₁ − x₂|) |d₁ − d₂|", "Σ 2 min(xᵢ, xⱼ) |dᵢ − dⱼ| over pairs"),
+    "sqr_mol_dev": ("(1 − (x₁ − x₂)²) |d₁ − d₂|", "Σ 4 xᵢxⱼ |dᵢ − dⱼ| over pairs"),
+    "mol_dev_sqr": ("(1 − |x₁ − x₂|)² |d₁ − d₂|", "Σ 4 min(xᵢ, xⱼ)² |dᵢ − dⱼ| over pairs"),
+    "cent": ("(d₁ + d₂)/2", "mean of dᵢ"),
+    "sqr_diff": ("(d₁ − d₂)²", "mean of (dᵢ − dⱼ)² over pairs"),
+    "abs_diff": ("|d₁ − d₂|", "mean of |dᵢ − dⱼ| over pairs"),
 }
 _CONDITION = "a condition of the measurement, from the data"
 _SIMPLEX_WEIGHTS = {
     "fraction": "each compound's count weighted by its mole fraction",
     "unweighted": "summed over the compounds",
-    "double_min": "weighted by twice the smaller of the two mole fractions",
-    "product": "weighted by the product of the mole fractions",
+    "double_min": "each pair's count weighted by twice the smaller of its mole fractions",
+    "product": "each pair's count weighted by the product of its mole fractions",
 }
 _LABELS = {
     "elm": "element",
@@ -45,15 +46,24 @@ _LABELS = {
 }
 
 
-def define_features(featurizer: BaseEstimator | None, names: Iterable[str]) -> list[str]:
-    """Say what some columns of a fitted featurizer are.
+def rule_formulas(table: MixtureTable) -> dict[str, str]:
+    """Write each mixing rule as Pan et al. do for a pair, unless some row has more compounds."""
+    has_more = table.n_components.max(initial=0) > 2
+    return {rule: general if has_more else pair for rule, (pair, general) in _FORMULAS.items()}
 
-    >>> mixer = MixingRuleTransformer("cent").fit([["CO", "O", 0.5, 0.5]])
-    >>> define_features(mixer, ["cent__MolWt"])
+
+def define_features(
+    featurizer: BaseEstimator | None, names: Iterable[str], table: MixtureTable
+) -> list[str]:
+    """Say what some columns of a fitted featurizer are, for the mixtures in `table`.
+
+    >>> from skmix.mixtures import parse_mixtures
+    >>> table = parse_mixtures([["CO", "O", 0.5, 0.5]])
+    >>> define_features(MixingRuleTransformer("cent").fit(table), ["cent__MolWt"], table)
     ['(d₁ + d₂)/2, with d = molar mass']
     """
     if isinstance(featurizer, MixingRuleTransformer):
-        return list(map(_mixed(featurizer).__getitem__, names))
+        return list(map(_mixed(featurizer, table).__getitem__, names))
     if isinstance(featurizer, SimplexTransformer):
         return [_simplex(featurizer, name) for name in names]
     return [f"computed by {type(featurizer).__name__}" for _ in names]
@@ -75,9 +85,9 @@ def before_mixing(
     return pd.DataFrame(mixer.features_.transform(compounds), compounds, own)[list(wanted)]
 
 
-def _mixed(mixer: MixingRuleTransformer) -> dict[str, str]:
+def _mixed(mixer: MixingRuleTransformer, table: MixtureTable) -> dict[str, str]:
     of_compounds = dict(chain.from_iterable(map(_of_compounds, mixer.features_.sources_)))
-    blocks = [RULE_FORMULAS[rule] for rule in mixer.rules_]
+    blocks = [rule_formulas(table)[rule] for rule in mixer.rules_]
     blocks += [f"d of the compound in {column}" for column in mixer.schema_.solute_names]
     own = [of_compounds[name] for name in mixer.descriptor_names_]
     texts = [f"{block}, with d = {text}" for block in blocks for text in own]

@@ -9,7 +9,7 @@ from skmix import metrics
 from skmix._utils.quiet import quietly
 from skmix._utils.text import labelled
 from skmix.compounds import has_structure, id_of_name
-from skmix.features import RULE_FORMULAS, MixingRuleTransformer, before_mixing
+from skmix.features import MixingRuleTransformer, before_mixing, rule_formulas
 from skmix.report import has_true_zero
 from skmix.validation import Equation, ValidationResult
 
@@ -73,7 +73,7 @@ def tables(result: ValidationResult) -> _Tables:
     """Yield each of `TABLES` that the result allows."""
     if result.equation is not None:
         yield from _of_equation(result, result.equation)
-    rows = _training_and_test(result)
+    rows = result.assessed
     compounds = _compounds(result, rows)
     yield "mixtures", _mixtures(result, rows)
     yield "compounds", compounds
@@ -107,13 +107,6 @@ def _with_row_labels(result: ValidationResult, rows: pd.DataFrame) -> pd.DataFra
     return rows.set_axis(labels).reset_index(names="row", allow_duplicates=True)
 
 
-def _training_and_test(result: ValidationResult) -> pd.DataFrame:
-    sets = [result.fitted.assign(set="training")]
-    if result.hold_out is not None:
-        sets.append(result.hold_out.rows.assign(set="test"))
-    return pd.concat(sets).set_index("row").sort_index()
-
-
 def _mixtures(result: ValidationResult, rows: pd.DataFrame) -> pd.DataFrame:
     """List every row of X. One that only gave a pure value, or an unused bound, has no set."""
     given, rows = _as_named(result), rows.reindex(range(len(result.y)))
@@ -127,7 +120,11 @@ def _mixtures(result: ValidationResult, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _as_named(result: ValidationResult) -> pd.DataFrame:
     """Write the mixtures with the user's names, and without the noise of rescaled fractions."""
-    given, names = result.table.to_frame(), result.labels.names
+    table, names = result.table, result.labels.names
+    given = table.to_frame()
+    if table.stated_basis != table.basis:
+        stated = table.in_basis(table.stated_basis).to_frame()
+        given = stated.join(given.drop(columns=stated.columns, errors="ignore"))
     fractions = given.filter(regex=r"^[xw]_\d+$").columns
     given[fractions] = given[fractions].round(_FRACTION_DECIMALS)
     for column in given.filter(regex=r"^smiles_\d+$") if names else ():
@@ -204,7 +201,8 @@ def _statistics(result: ValidationResult) -> pd.DataFrame:
 
 def _rules(result: ValidationResult, rules: pd.DataFrame) -> pd.DataFrame:
     chosen = mixer.rules_ if (mixer := _mixer(result)) else []
-    first = {"formula": rules.index.map(RULE_FORMULAS), "chosen": rules.index.isin(chosen)}
+    formulas = rules.index.map(rule_formulas(result.table))
+    first = {"formula": formulas, "chosen": rules.index.isin(chosen)}
     counts = dict.fromkeys(rules.columns.intersection(["n_features", "n_test"]), "Int64")
     rules = rules.astype(counts).rename(columns={split: f"mae_{split}" for split in result.n_folds})
     return pd.DataFrame(first, rules.index).join(rules).reset_index()
@@ -219,8 +217,12 @@ def _methods(result: ValidationResult, compounds: pd.DataFrame) -> Iterator[tupl
         yield "Unit", labels.unit
     yield "Rows", len(result.y)
     yield "Compounds", len(result.table.compounds)
-    yield "Fractions", result.table.basis
+    basis, stated = result.table.basis, result.model.basis or result.table.stated_basis
+    converted = f", converted from {stated.replace('_', ' ')} fractions" if stated != basis else ""
+    yield "Fractions", basis + converted
     yield "Model", result.facts.name
+    if steps := result.facts.steps:
+        yield "Steps before it", ", ".join(" ".join(repr(step).split()) for step in steps)
     yield "Training rows", len(result.fitted)
     yield "Hold-out", result.hold_out.description if result.hold_out else "none"
     if result.hold_out is not None:
@@ -230,10 +232,8 @@ def _methods(result: ValidationResult, compounds: pd.DataFrame) -> Iterator[tupl
     if equation is not None:
         yield from equation.search.items()
         yield "Equation", equation.text
-    for split, n_folds in result.n_folds.items():
-        yield f"Folds, {split.replace('_', '-')}", n_folds
-    for split, reason in result.unsupported.items():
-        yield f"Folds, {split.replace('_', '-')}", reason
+    for split, number_or_reason in (result.n_folds | result.unsupported).items():
+        yield f"Folds, {split.replace('_', '-')}", number_or_reason
     if (runs := result.y_randomization) is not None:
         repeated = "the selection of descriptors" if equation else "the fit"
         kept = ", under the chosen rule" if _mixer(result) else ""

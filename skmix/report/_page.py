@@ -12,7 +12,7 @@ from skmix._utils import numbers
 from skmix._utils.text import counted, some_of
 from skmix._utils.types import FilePath
 from skmix.explanation import MOST_INGREDIENTS
-from skmix.features import RULE_FORMULAS
+from skmix.features import rule_formulas
 from skmix.io import replace_atomically
 from skmix.plots.style import MOST_VECTOR_POINTS
 from skmix.report._contents import UNLIKELY, Contents
@@ -128,7 +128,7 @@ def _environment(units: set[str]) -> Environment:
         "MODEL": MODEL,
         "SAFETY": SAFETY,
         "CASES_IN_BRIEF": CASES_IN_BRIEF,
-        "RULE_FORMULAS": RULE_FORMULAS,
+        "rule_formulas": rule_formulas,
         "UNLIKELY": UNLIKELY,
         "MOST_INGREDIENTS": MOST_INGREDIENTS,
         "FEWEST_FOR_A_FIGURE": FEWEST_FOR_A_FIGURE,

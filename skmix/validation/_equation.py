@@ -5,21 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import special
+from sklearn.feature_selection import SelectorMixin
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
 
 from skmix import metrics
 from skmix._inspect import LinearEquation, ModelFacts, describe
 from skmix._utils.notebook import ShownAsTable
+from skmix._utils.text import counted
 from skmix._utils.types import Array
+from skmix._utils.wording import Message, Option
 from skmix.domain import ApplicabilityDomain
 from skmix.features import define_features
-from skmix.mixtures import Target
+from skmix.mixtures import MixtureTable, Target
 from skmix.validation._rows import Rows
 from skmix.validation._search import describe_search
+
+# The customary least ratio in QSPR, below which a search finds good fits by chance.
+_FEWEST_ROWS_PER_DESCRIPTOR = 5
 
 
 @dataclass(frozen=True, repr=False)
 class Equation(ShownAsTable):
-    """A GA-MLR equation and the statistics of its fit. None of them is a validation.
+    """A least-squares equation and the statistics of its fit. None of them is a validation.
 
     Parameters
     ----------
@@ -77,11 +85,15 @@ class Equation(ShownAsTable):
 
 
 def equation_of(
-    model: ApplicabilityDomain, target: Target, training: Rows, tested: Rows | None
+    model: ApplicabilityDomain,
+    target: Target,
+    table: MixtureTable,
+    training: Rows,
+    tested: Rows | None,
 ) -> Equation | None:
     """Describe the model's equation, if it has one, and its fit."""
     facts, data = describe(model.estimator_), training.take(~training.is_bound)
-    if (line := facts.equation) is None:
+    if (line := facts.equation or _of_pipeline(facts, data)) is None:
         return None
     rows, descriptors = _evaluate(facts, line, data, "training")
     features, slopes = descriptors.to_numpy(), line.coefficients.to_numpy()
@@ -91,7 +103,7 @@ def equation_of(
             "vif": metrics.vif(features),
             "mean_effect_pan": metrics.mean_effects(slopes, features),
             "mean_effect_shen": metrics.mean_effects(slopes, features, total="signed"),
-            "definition": define_features(line.featurizer, descriptors.columns),
+            "definition": define_features(line.featurizer, descriptors.columns, table),
         },
         index=descriptors.columns.rename("descriptor"),
     )
@@ -124,6 +136,45 @@ def equation_of(
         response=response,
         unit=target.unit if facts.keeps_unit else "",
     )
+
+
+def _of_pipeline(facts: ModelFacts, data: Rows) -> LinearEquation | None:
+    """Read the equation of a Pipeline that ends in ordinary least squares, if it is unique."""
+    final, steps = facts.final, facts.steps
+    if type(final) is not LinearRegression or final.positive or data.params or not steps:
+        return None
+    if not all(hasattr(step, "get_feature_names_out") for step in steps):
+        return None
+    n_terms = final.n_features_in_  # a fit on sparse descriptors states no rank
+    if len(data.y) <= n_terms + 1 or getattr(final, "rank_", None) != n_terms:
+        return None
+    names = make_pipeline(*steps).get_feature_names_out()
+    computing = [step for step in steps if not isinstance(step, SelectorMixin)]
+    return LinearEquation(
+        float(final.intercept_),
+        pd.Series(final.coef_, names),
+        facts.inputs,
+        errors_by_size=pd.Series(dtype=float),
+        featurizer=computing[-1],
+    )
+
+
+def overfitting_notes(equation: Equation | None) -> list[Message]:
+    """Say if an equation has more descriptors than its training rows can support."""
+    if equation is None:
+        return []
+    n_rows, n_terms = int(equation.statistics["n"]), len(equation.terms)
+    if n_terms <= (most := max(1, n_rows // _FEWEST_ROWS_PER_DESCRIPTOR)):
+        return []
+    return [
+        (
+            f"The equation has {n_terms} descriptors for {counted(n_rows, 'training row')}. With "
+            f"under {_FEWEST_ROWS_PER_DESCRIPTOR} rows for each, a good fit may be chance, and so "
+            "may its R², Q²LOO and p. Consider ",
+            Option("n_features_to_select", most),
+            ".",
+        )
+    ]
 
 
 def fit_statistics(y: Array, fitted: Array, features: Array) -> dict[str, float]:

@@ -104,9 +104,8 @@ class HoldOut(ShownAsTable):
     criteria: dict[str, bool]
 
     def _headline(self) -> tuple[str, pd.DataFrame]:
-        return f"Hold-out: {self.description}", pd.Series(self.statistics, dtype=object).to_frame(
-            ""
-        )
+        statistics = pd.Series(self.statistics, dtype=object).to_frame("")
+        return f"Hold-out: {self.description}", statistics
 
 
 @dataclass(frozen=True, repr=False)
@@ -192,7 +191,8 @@ class ValidationResult(ShownAsTable):
     fitted : DataFrame
         ``row``, ``observed`` and `assess` of the training rows: the data of a Williams plot.
     equation : Equation or None
-        The equation of a `GAMLRRegressor`, with the statistics of its fit.
+        That of a `GAMLRRegressor`, or of a Pipeline that ends in `LinearRegression` with linearly
+        independent descriptors, with the statistics of its fit.
     law : str
         The blending law that a `MixtureRegressor` found, if that is the model.
     hold_out : HoldOut or None
@@ -256,6 +256,14 @@ class ValidationResult(ShownAsTable):
     @property
     def is_skewed(self) -> bool:
         return self.loss == "relative_error"
+
+    @property
+    def assessed(self) -> pd.DataFrame:
+        """The rows of `fitted` and of the hold-out, by position in X, and the ``set`` of each."""
+        sets = [self.fitted.assign(set="training")]
+        if self.hold_out is not None:
+            sets.append(self.hold_out.rows.assign(set="test"))
+        return pd.concat(sets).set_index("row").sort_index()
 
     def without_bounds(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Keep the rows of `fitted` or of the hold-out whose value was measured.

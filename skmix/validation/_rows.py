@@ -13,8 +13,9 @@ from skmix._folds import is_censored, take_params, take_rows
 from skmix._inspect import NeedsPureValues, recipe_parts
 from skmix._utils.errors import InputError
 from skmix._utils.parameters import check_choice
+from skmix._utils.text import counted
 from skmix._utils.types import ByCompound, Indices, Mask, RandomState
-from skmix._utils.wording import Option
+from skmix._utils.wording import Message, Option
 from skmix.mixtures import MixturesLike, MixtureTable, gather_pure_values, pin_basis
 from skmix.splitters import hold_out_mask
 
@@ -118,6 +119,19 @@ def hold_out_rows(
         rows = "rows" if is_used.all() else "blends"
         raise InputError(f"test must mark some {rows} as the hold-out, and leave some to train on.")
     return is_test, "the rows marked as the test set"
+
+
+def repeated_compositions(table: MixtureTable, training: Rows, tested: Rows) -> list[Message]:
+    """Say if the user's own hold-out repeats training blends, which a drawn one never does."""
+    ids = table.composition_ids
+    if not (n_rows := int(np.isin(ids[tested.positions], ids[training.positions]).sum())):
+        return []
+    return [
+        (
+            f"The hold-out repeats the composition of a training row in {counted(n_rows, 'row')}, "
+            "so its errors may be smaller than those of a new blend.",
+        )
+    ]
 
 
 def among(held_out: pd.DataFrame, is_kept: Mask) -> pd.DataFrame:

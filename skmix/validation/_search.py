@@ -11,12 +11,6 @@ from skmix.models import GAMLRRegressor
 from skmix.selection import RedundancyFilter
 
 _Lines = Iterator[tuple[str, object]]
-_FOLDS = {
-    "loo": "leave-one-out",
-    "points": "points-out",
-    "mixtures": "mixtures-out",
-    "compounds": "compounds-out",
-}
 
 
 def describe_search(model: BaseEstimator) -> dict[str, str]:
@@ -55,7 +49,7 @@ def _descriptors(featurizer: BaseEstimator) -> _Lines:
 def _choice(model: GAMLRRegressor) -> _Lines:
     if isinstance(model.featurizer, list | tuple) and len(model.featurizer) > 1:
         names = (str(getattr(own, "rule", type(own).__name__)) for own in model.featurizer)
-        yield "Chosen by its fitness on the training rows, from", ", ".join(names)
+        yield "Candidates, of which the fittest on the training rows was chosen", ", ".join(names)
 
 
 def _selection(model: GAMLRRegressor) -> _Lines:
@@ -65,7 +59,8 @@ def _selection(model: GAMLRRegressor) -> _Lines:
     yield "Descriptors selected", len(model.selected_names_)
     grown = f"grown until one more lowers the RMSE by under {100 * selector.min_gain:g} %"
     yield "Size of the equation", grown if model.n_features_to_select == "auto" else "fixed"
-    yield "Fitness", f"RMSE, {_FOLDS[model.cv] if isinstance(model.cv, str) else model.cv}"
+    folds = f"{model.cv}-out" if isinstance(model.cv, str) else model.cv
+    yield "Fitness", f"RMSE, {'leave-one-out' if model.cv == 'loo' else folds}"
     yield "Largest VIF allowed", "any" if model.max_vif is None else f"{model.max_vif:g}"
     if n_generations := len(selector.convergence_) - 1:
         yield "Search", "genetic algorithm, with a local search by swaps of one descriptor"

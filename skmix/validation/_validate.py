@@ -20,7 +20,7 @@ from skmix._utils.wording import Message, Option, Wording
 from skmix.domain import KIND_IN_WORDS, ApplicabilityDomain
 from skmix.mixtures import MixturesLike, Target, parse_mixtures, target_for
 from skmix.validation import _rows, _summaries
-from skmix.validation._equation import equation_of
+from skmix.validation._equation import equation_of, overfitting_notes
 from skmix.validation._result import Labels, ValidationResult
 from skmix.validation._rows import Rows, TestRows
 from skmix.validation._rules import compare_mixing_rules
@@ -158,12 +158,13 @@ def validate(
         is_used &= ~table.is_pure
     baselines, baseline_notes = study.baselines(pure_values, progress)
     tested = data.take(is_used & is_test) if (is_used & is_test).any() else None
-    equation, hold_out = equation_of(model, target, study.training, tested), None
+    equation, hold_out = equation_of(model, target, table, study.training, tested), None
     if tested is not None:
         rows = study.assessed(tested, wording)
         hold_out = _summaries.hold_out(description, rows, tested.is_bound, study, equation)
         notes.append((f"Nothing was fitted on the {counted(len(rows), 'row')} of the hold-out.",))
-    notes += baseline_notes + study.notes(wording)
+        notes += _rows.repeated_compositions(table, study.training, tested)
+    notes += overfitting_notes(equation) + baseline_notes + study.notes(wording)
     run: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs, "progress": progress}
     rules = None
     if compare_rules:

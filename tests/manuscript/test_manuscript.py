@@ -11,15 +11,18 @@ from scipy import stats
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from skmix import (
     DIRECT_RULES,
     MIXING_RULES,
     GAMLRRegressor,
+    GeneticSelector,
     MixingRuleTransformer,
     SimplexTransformer,
     validate,
     write_manuscript,
+    write_report,
 )
 from skmix.compounds import id_of_name
 from skmix.manuscript import _files
@@ -175,6 +178,52 @@ def test_trade_names_keep_the_users_spelling(tables):
     rows = tables(validate(model, products, Y, n_splits=2, labels=labels))["mixtures"]
     assert {*rows["name_1"], *rows["name_2"]} == set(names.values())
     assert set(rows["w_1"]) == {0.2, 0.4, 0.6, 0.8}
+
+
+@pytest.mark.parametrize("step", [GeneticSelector(n_features_to_select=1), StandardScaler()])
+def test_a_pipeline_of_least_squares_exports_its_equation(tables, tmp_path, step):
+    mixer = MixingRuleTransformer(descriptors=PROPERTIES)
+    result = study(make_pipeline(mixer, step, LinearRegression()))
+    files = tables(result)
+    assert files["equation"]["term"][1] == "fmol_sum__atoms"
+    assert_allclose(evaluated(files), result.model.predict(X))
+    assert type(step).__name__ in files["methods"].set_index("item")["value"]["Steps before it"]
+    write_report(result, tmp_path / "report.html")
+    assert "<h3>The equation</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_least_squares_on_dependent_descriptors_has_no_equation():
+    assert study(make_pipeline(MixingRuleTransformer(), LinearRegression())).equation is None
+
+
+def test_formulas_cover_a_third_component(tables):
+    ternaries = X.assign(smiles_3="O", x_3=0.5, x_1=X["x_1"] / 2, x_2=X["x_2"] / 2)
+    model = GAMLRRegressor(n_features_to_select=1)
+    (definition,) = tables(validate(model, ternaries, Y, n_splits=2))["definitions"]["definition"]
+    assert definition.startswith("Σ xᵢdᵢ, with d =")
+
+
+def test_mass_fractions_are_listed_beside_the_mole_fractions_of_the_equation(tables):
+    by_mass = X.rename(columns={"x_1": "w_1", "x_2": "w_2"})
+    files = tables(validate(gamlr(), by_mass, Y, n_splits=2))
+    rows = files["mixtures"].query("smiles_1 == 'CCO' and smiles_2 == 'CO' and w_1 == 0.2")
+    moles = 0.2 / 46.069, 0.8 / 32.042
+    assert rows["x_1"].item() == pytest.approx(moles[0] / sum(moles), rel=1e-4)
+    stated = files["methods"].set_index("item")["value"]["Fractions"]
+    assert stated == "mole, converted from mass fractions"
+
+
+def test_a_test_set_that_repeats_training_blends_is_noted():
+    rows = np.r_[np.arange(len(X)), 1, 2]
+    result = validate(gamlr(), X.iloc[rows], Y[rows], test=np.r_[IS_TEST, True, True], n_splits=2)
+    assert any("composition of a training row in 2 rows" in note for note in result.notes)
+    assert not any("repeats" in note for note in full().notes)
+
+
+@pytest.mark.parametrize(("n_rows", "is_noted"), [(9, True), (10, False)])
+def test_fewer_than_five_rows_for_each_descriptor_are_noted(n_rows, is_noted):
+    result = validate(gamlr(), X[:n_rows], Y[:n_rows], n_splits=2)
+    assert any("2 descriptors for" in note for note in result.notes) == is_noted
 
 
 def test_a_model_without_an_equation_or_a_hold_out_gets_the_other_tables(tables):
