@@ -43,7 +43,7 @@ def requests_for(tables: Mapping[str, Table], request: Request) -> dict[str, Req
     options = request.options
     classes = options.classes if isinstance(options.classes, tuple) else ()
     targets = _found(tables, options.targets, get_target, "the target")
-    ignored = _found(tables, options.ignore or (), Table.get, "leaving out")
+    ignored = _found(tables, options.ignore or (), Table.get, needed_for="")
     named = {
         c for own in _found(tables, classes, get_target, "classes").values() for c in own.values()
     }
@@ -71,7 +71,7 @@ def _found(
     tables: Mapping[str, Table],
     headers: Iterable[str],
     get: Callable[[Table, str], Column | None],
-    needed_for: str = "",
+    needed_for: str | None = None,
 ) -> dict[str, dict[str, Column]]:
     found: dict[str, dict[str, Column]] = {file: {} for file in tables}
     for header in headers:
@@ -79,7 +79,7 @@ def _found(
             with in_file(file):
                 if column := get(table, header):
                     found[file][header] = column
-        if needed_for and not any(header in own for own in found.values()):
+        if needed_for is not None and not any(header in own for own in found.values()):
             with in_file(first := next(iter(tables))):
                 tables[first].find(header, needed_for)
     return found
