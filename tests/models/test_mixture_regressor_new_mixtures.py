@@ -125,3 +125,17 @@ def test_the_doubt_of_the_physics_about_a_new_compound_reaches_std():
     excess = physics.predict(new, return_std=True)[1] ** 2 - usual
     model = MixtureRegressor(baseline=FlashPointRegressor()).fit(esters, y)
     assert model.predict(new, return_std=True)[1] ** 2 > excess > 5**2
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_sample_may_lack_every_compound_that_the_handbook_lists(monkeypatch):
+    unlisted = blends([f"{'C' * n}C(F)C(O)C(C)COC(C)CN" for n in range(1, 6)], [0.2, 0.5, 0.8])
+    rows = pd.concat([unlisted, blends(SOLVENTS[:5], [0.5])], ignore_index=True)
+
+    def without_solvents(table, count):
+        return np.flatnonzero(~table.holds([key for key in table.compounds if "F" not in key]))
+
+    monkeypatch.setattr(_fitting, "learning_sample", without_solvents)
+    monkeypatch.setattr(_fitting, "_MAX_LEARNING_ROWS", 10)
+    y = np.asarray(heavy_atoms(rows))
+    assert_allclose(MixtureRegressor().fit(rows, y).predict(rows), y, atol=0.3)

@@ -11,6 +11,7 @@ from skmix._utils.types import Array
 Hyperparameters: TypeAlias = dict[str, Array]
 
 _FAMILY_SPREAD = 1.5
+_LEAST_MEDIAN = 1e-12  # stands in for 0, as for a constant that is listed for no sampled compound
 
 
 class Prior(NamedTuple):
@@ -35,7 +36,7 @@ class JointPrior:
         sizes = [len(median) for median in medians]
         ends = np.cumsum(sizes)
         self.slices = dict(zip(priors, map(slice, ends - sizes, ends), strict=True))
-        self.mean = np.log(np.concatenate(medians))
+        self.mean = np.log(np.maximum(np.concatenate(medians), _LEAST_MEDIAN))
         self.families = np.repeat([prior.family for prior in priors.values()], sizes)
         spreads = np.repeat([prior.spread for prior in priors.values()], sizes)
         related = (self.families[:, None] == self.families) & (self.families != "")
