@@ -274,8 +274,8 @@ def print_gains(results: pd.DataFrame) -> None:
                     f"{other} / {own}, {split}: geometric mean {gmean(part):.2f} over {len(part)} "
                     f"cells, least {part.min():.2f} ({part.idxmin()[0]})"
                 )
-    covered = results["covered"].groupby(level=0).mean()
-    print(f"coverage by set: {covered.min():.1%} to {covered.max():.1%}")
+    if len(covered := results["covered"].dropna().groupby(level=0).mean()):
+        print(f"coverage by set: {covered.min():.1%} to {covered.max():.1%}")
 
 
 def run_large_fit(*arguments: str | Path) -> None:
