@@ -319,7 +319,11 @@ def main() -> None:
             for name in PUBLISHED:
                 run_large_fit("published", next((options.folder / name).glob("data.csv*")))
         elif part == "speed":
-            run_large_fit("fit", options.folder / "viscosity_binary" / "data.csv", "--folds", "1")
+            file = options.folder / "viscosity_binary" / "data.csv"
+            release = ["--release", options.release] if options.release else []
+            run_large_fit("fit", file, "--folds", "1")
+            for size in (["--rows", "2000"], []):
+                run_large_fit("command", file, *size, *release)
         else:
             print_comparison(TUNING if part == "tuning" else UNTOUCHED, options)
 
