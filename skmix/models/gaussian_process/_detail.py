@@ -20,7 +20,7 @@ from skmix.models.gaussian_process._noise import squared_errors, student_factors
 from skmix.models.gaussian_process._steps import NewtonSteps
 from skmix.models.gaussian_process._term import Cache, Context, Lifetime, TrainingBlock
 
-_ROUNDS = 7
+_ROUNDS = 12
 _SPREAD = 1.5  # of each log hyperparameter, around the value that the sample gave
 
 
