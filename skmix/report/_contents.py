@@ -17,6 +17,7 @@ from skmix._utils.text import some_of
 from skmix._utils.wording import Wording
 from skmix.metrics import observed_probabilities
 from skmix.mixtures import row_ids
+from skmix.report._judges import ErrorJudge
 from skmix.report._measures import has_true_zero
 from skmix.validation import ValidationResult
 
@@ -102,7 +103,7 @@ class Contents:
         first = result.predictions.drop_duplicates("row").set_index("row")["prediction"]
         rows["held_out"] = rows["prediction"].where(rows["is_test"], rows["row"].map(first))
         errors = rows[["prediction", "held_out"]].sub(rows["observed"], axis=0).abs().max(axis=1)
-        is_rounding = errors <= 1e-9 * np.abs(result.y).max()
+        is_rounding = errors <= ErrorJudge(result).rounding
         suspects = rows[rows["outlier"] & ~is_rounding]
         return suspects.sort_values("std_residual", key=np.abs, ascending=False, kind="stable")
 

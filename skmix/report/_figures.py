@@ -16,7 +16,7 @@ from skmix._utils.numbers import amount
 from skmix._utils.quiet import quietly
 from skmix.plots.style import PLAIN, house_style, residual_range, visible_range, wrapped
 from skmix.report._contents import Contents, unless_refused
-from skmix.report._measures import percent
+from skmix.report._measures import percent, split_name
 from skmix.validation import MODEL, ValidationResult
 
 _WIDTH = 9.0  # inches, for the whole column of the page
@@ -107,7 +107,7 @@ def _by_split(result: ValidationResult, display: Any, height: float, **options: 
     figure = _panels(len(result.by_split), height)
     for ax, split in zip(figure.axes, result.by_split.index, strict=True):
         display.from_result(result, split, ax=ax, **options)
-        ax.set_title(split.replace("_", "-").capitalize())
+        ax.set_title(split_name(split).capitalize())
     return figure
 
 

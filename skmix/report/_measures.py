@@ -44,6 +44,10 @@ _MEASURES = (
 )
 
 
+def split_name(split: str) -> str:
+    return split.replace("_", "-")
+
+
 def measures_of(result: ValidationResult) -> list[Measure]:
     """List the measures of a result, its loss first."""
     found = [measure for measure in _MEASURES if measure.column in result.scores]

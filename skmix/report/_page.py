@@ -19,7 +19,7 @@ from skmix.report._contents import UNLIKELY, Contents
 from skmix.report._drivers import Drivers
 from skmix.report._figures import draw_figures
 from skmix.report._judges import FEWEST_FOR_A_COMPARISON, FEWEST_FOR_A_FIGURE, judge_of
-from skmix.report._measures import chance_measure, measures_of, shown_scores
+from skmix.report._measures import chance_measure, measures_of, shown_scores, split_name
 from skmix.report._results import Results, listed, shared_notes
 from skmix.report._settings import settings
 from skmix.report._structures import draw_compounds, draw_simplexes
@@ -121,7 +121,7 @@ def _environment(units: set[str]) -> Environment:
         "settings": settings,
         "some_of": some_of,
         "whole": "{:,.0f}".format,
-        "split_name": lambda split: split.replace("_", "-").capitalize(),
+        "split_name": lambda split: split_name(split).capitalize(),
     }
     environment.globals |= {
         "SPLITS": SPLITS,

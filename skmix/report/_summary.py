@@ -12,7 +12,7 @@ from skmix._folds import SPLITS
 from skmix._utils.numbers import number, score
 from skmix._utils.text import counted
 from skmix.report._judges import judge_of
-from skmix.report._measures import chance_measure, measures_of, percent, shown_scores
+from skmix.report._measures import chance_measure, measures_of, percent, shown_scores, split_name
 from skmix.report._results import Results, listed, shared_notes
 from skmix.report._verdict import CASES_IN_BRIEF, SAFETY, findings, verdict
 from skmix.validation import MODEL, HoldOut, ValidationResult
@@ -136,7 +136,7 @@ def _untested(result: ValidationResult) -> list[str]:
 
 
 def _unsupported(result: ValidationResult) -> list[str]:
-    return [f"No {_hyphenated(split)}: {why}" for split, why in result.unsupported.items()]
+    return [f"No {split_name(split)}: {why}" for split, why in result.unsupported.items()]
 
 
 def _overview(results: list[ValidationResult]) -> str:
@@ -185,7 +185,7 @@ def _text(result: ValidationResult, left_out: list[str]) -> str:
 
 
 def _scores(result: ValidationResult) -> str:
-    scores = shown_scores(result).rename(_hyphenated, level="split")
+    scores = shown_scores(result).rename(split_name, level="split")
     columns = {own.name: _column(scores[own.column], own.write) for own in measures_of(result)}
     table = pd.DataFrame({"rows": scores["n"], **columns}).to_string(index_names=False)
     kind = "Errors" if result.classes is None else "Scores"
@@ -208,7 +208,7 @@ def _rules(rules: pd.DataFrame) -> str:
     fitted = rules["n_features"].notna()
     names = {"n_features": "descriptors", "aae_test": "hold-out"}
     errors = rules[fitted].filter([*names, *SPLITS]).astype({"n_features": int})
-    errors = errors.rename(columns=names).rename(columns=_hyphenated)
+    errors = errors.rename(columns=names).rename(columns=split_name)
     noted = rules[rules["note"] != ""].groupby("note", sort=False)
     notes = _wrapped(f"{', '.join(own.index)}: {note}" for note, own in noted)
     lines = ["MAE of GA-MLR under each mixing rule", _table(errors) if len(errors) else "", notes]
@@ -231,10 +231,6 @@ def _column(values: pd.Series, write: Callable[[float], str]) -> pd.Series:
 def _typed(text: str) -> str:
     """Use the minus sign of a keyboard, so that a number can be copied from the terminal."""
     return text.replace("−", "-")
-
-
-def _hyphenated(split: str) -> str:
-    return split.replace("_", "-")
 
 
 def _wrapped(sentences: Iterable[str]) -> str:

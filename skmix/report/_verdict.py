@@ -8,6 +8,7 @@ import pandas as pd
 from skmix._utils.numbers import share
 from skmix._utils.text import counted
 from skmix.report._judges import FEWEST_FOR_A_COMPARISON, FEWEST_FOR_A_FIGURE, ErrorJudge, judge_of
+from skmix.report._measures import split_name
 from skmix.validation import BASE_RATE, MEAN, MEDIAN, ValidationResult
 
 SAFETY = "No prediction replaces a measurement where safety depends on the value."
@@ -227,7 +228,7 @@ def _few_units(judge: ErrorJudge, kind: str, rows: pd.DataFrame) -> dict[str, st
 def _better_baselines(judge: ErrorJudge, split: str) -> list[str]:
     loss, model_loss = judge.result.loss, f"model_{judge.result.loss}"
     return [
-        f"A baseline ({name}) did better in the {split.replace('_', '-')} test: "
+        f"A baseline ({name}) did better in the {split_name(split)} test: "
         f"{judge.contrast(own[loss], own[model_loss])}."
         for (tested, name), own in judge.result.comparisons.iterrows()
         if tested == split
