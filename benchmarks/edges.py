@@ -96,7 +96,9 @@ def main():
         cells = ends(model, X, y), points_out(model, X, y, options.seed, options.folds)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
     if "flash_point_solvents" in options.sets:
-        print(f"| pure compounds | {accepted_and_covered(handbook(model, options.folder))} |")
+        rows = handbook(model, options.folder)
+        width = rows.loc[rows["in_domain"], "width"].median()
+        print(f"| pure compounds | {accepted_and_covered(rows)} | - | - | {width:.3g} | - |")
 
 
 if __name__ == "__main__":
