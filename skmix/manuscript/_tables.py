@@ -235,10 +235,11 @@ def _methods(result: ValidationResult, compounds: pd.DataFrame) -> Iterator[tupl
     for split, number_or_reason in (result.n_folds | result.unsupported).items():
         yield f"Folds, {split.replace('_', '-')}", number_or_reason
     if (runs := result.y_randomization) is not None:
-        repeated = "the selection of descriptors" if equation else "the fit"
-        kept = ", under the chosen rule" if _mixer(result) else ""
-        how = f"{runs.shuffle} shuffled, and {repeated} repeated{kept}"
-        yield "Y-randomisation", f"{len(runs.null_scores)} runs; {how}"
+        how = "the whole fit repeated; R² is cross-validated"
+        if result.facts.equation:
+            kept = ", under the chosen rule" if _mixer(result) else ""
+            how = f"the selection of descriptors repeated{kept}; R² is that of the fit"
+        yield "Y-randomisation", f"{len(runs.null_scores)} runs; {runs.shuffle} shuffled, and {how}"
     yield "Seed of the hold-out, the folds and the shuffles", result.random_state
     yield "Software", ", ".join(f"{name} {version}" for name, version in result.versions.items())
     yield from (("Note", note) for note in result.notes)

@@ -22,7 +22,6 @@ from skmix.metrics._agreement import (
     rm2_difference,
 )
 from skmix.metrics._classes import (
-    CLASS_SCORES,
     LEAST_PROBABILITY,
     calibration_table,
     class_scores,
@@ -44,7 +43,6 @@ from skmix.metrics._least_squares import (
 from skmix.metrics._leverage import Leverage, fit_leverage, leverage
 
 __all__ = [
-    "CLASS_SCORES",
     "LEAST_PROBABILITY",
     "GolbraikhTropsha",
     "Leverage",

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from skmix._utils.types import Array, Mask
 
-CLASS_SCORES = ("log_loss", "brier", "roc_auc", "accuracy", "balanced_accuracy")
+_CLASS_SCORES = ("log_loss", "brier", "roc_auc", "accuracy", "balanced_accuracy")
 # One row whose class was ruled out, as a class that its fold lacks is, must not decide the mean.
 LEAST_PROBABILITY = 1e-3
 _N_BINS = 10
@@ -87,7 +87,7 @@ def class_scores(rows: pd.DataFrame, classes: ArrayLike) -> dict[str, float]:
     {'log_loss': 0.347, 'brier': 0.125, 'roc_auc': 1.0, 'accuracy': 0.5, 'balanced_accuracy': 0.5}
     """
     if rows.empty:
-        return dict.fromkeys(CLASS_SCORES, np.nan)
+        return dict.fromkeys(_CLASS_SCORES, np.nan)
     is_class, probabilities = _indicators(rows, np.asarray(classes))
     is_right = rows["observed"].to_numpy(object) == rows["prediction"].to_numpy(object)
     present = np.flatnonzero(is_class.any(axis=0))
@@ -100,7 +100,7 @@ def class_scores(rows: pd.DataFrame, classes: ArrayLike) -> dict[str, float]:
         is_right.mean(),
         pd.Series(is_right).groupby(rows["observed"].to_numpy()).mean().mean(),
     )
-    return dict(zip(CLASS_SCORES, map(float, values), strict=True))
+    return dict(zip(_CLASS_SCORES, map(float, values), strict=True))
 
 
 def calibration_table(rows: pd.DataFrame, classes: ArrayLike) -> pd.DataFrame:

@@ -251,7 +251,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
                 f"{size} descriptors are more than the rank of the training rows allows: at most "
                 f"{largest} vary and are {kind}. Give ",
                 Option("n_features_to_select", "auto"),
-                ", or a smaller number. Mixing m compounds linearly gives a rank of at most m - 1.",
+                ", or a smaller number. With few compounds, the rank is low.",
             )
         space = search.at_size(size)
         if not space.winner:

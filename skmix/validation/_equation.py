@@ -143,12 +143,13 @@ def _of_pipeline(facts: ModelFacts, data: Rows) -> LinearEquation | None:
     final, steps = facts.final, facts.steps
     if type(final) is not LinearRegression or final.positive or data.params or not steps:
         return None
-    if not all(hasattr(step, "get_feature_names_out") for step in steps):
-        return None
     n_terms = final.n_features_in_  # a fit on sparse descriptors states no rank
     if len(data.y) <= n_terms + 1 or getattr(final, "rank_", None) != n_terms:
         return None
-    names = make_pipeline(*steps).get_feature_names_out()
+    try:
+        names = make_pipeline(*steps).get_feature_names_out()
+    except AttributeError:  # some step does not name its columns
+        return None
     computing = [step for step in steps if not isinstance(step, SelectorMixin)]
     return LinearEquation(
         float(final.intercept_),
@@ -169,8 +170,7 @@ def overfitting_notes(equation: Equation | None) -> list[Message]:
     return [
         (
             f"The equation has {n_terms} descriptors for {counted(n_rows, 'training row')}. With "
-            f"under {_FEWEST_ROWS_PER_DESCRIPTOR} rows for each, a good fit may be chance, and so "
-            "may its R², Q²LOO and p. Consider ",
+            f"under {_FEWEST_ROWS_PER_DESCRIPTOR} rows for each, a good fit may be chance. Try ",
             Option("n_features_to_select", most),
             ".",
         )

@@ -55,14 +55,9 @@ class Rows:
     def pure_values(self, given: ByCompound | None) -> pd.DataFrame | None:
         """Return the pure values that were given and those of the pure rows, if there are any."""
         measured = self.take(~self.is_bound)
-        found = gather_pure_values(
-            given, measured.table, measured.y, by_name=_has_names(self.table)
-        )
+        by_name = not self.table.has_structure.all()
+        found = gather_pure_values(given, measured.table, measured.y, by_name=by_name)
         return found.to_frame() if len(found) else None
-
-
-def _has_names(table: MixtureTable) -> bool:
-    return not table.has_structure.all()
 
 
 def takes_bounds(estimator: BaseEstimator) -> bool:

@@ -59,7 +59,6 @@ class ClassScoring:
     classes: NDArray[Any]
 
     losses: ClassVar = ["log_loss"]
-    is_skewed: ClassVar = False
 
     def scores(self, rows: pd.DataFrame) -> dict[str, float]:
         return {"n": len(rows)} | metrics.class_scores(rows, self.classes)

@@ -10,8 +10,8 @@ from PIL import Image
 from scipy import stats
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from skmix import (
     DIRECT_RULES,
@@ -40,6 +40,10 @@ IS_TEST = np.arange(len(X)) % 5 == 0
 def gamlr(rules=("fmol_sum",), **options):
     mixers = [MixingRuleTransformer(rule, descriptors=PROPERTIES) for rule in rules]
     return GAMLRRegressor(mixers, n_features_to_select=2, **options)
+
+
+def least_squares():
+    return make_pipeline(MixingRuleTransformer(descriptors=PROPERTIES), LinearRegression())
 
 
 def study(model, y=Y, **options):
@@ -88,10 +92,11 @@ def texts_of(path):
         (gamlr(), lambda y: y),
         (gamlr(fit_intercept=False), lambda y: y),
         (GAMLRRegressor(SimplexTransformer("elm"), n_features_to_select=2), lambda y: y),
+        (TransformedTargetRegressor(least_squares(), func=np.log, inverse_func=np.exp), np.log),
         (gamlr_with_rule(gamlr(), "mol_dev", PURE), lambda y: y - np.asarray(heavy_atoms(X))),
         (TransformedTargetRegressor(gamlr(), func=np.log, inverse_func=np.exp), np.log),
     ],
-    ids=["direct", "no intercept", "simplexes", "deviation", "logarithm"],
+    ids=["direct", "no intercept", "simplexes", "pipeline", "deviation", "logarithm"],
 )
 def test_coefficients_times_descriptors_give_the_models_predictions(tables, model, to_response):
     files = tables(result := study(model))
@@ -192,8 +197,15 @@ def test_a_pipeline_of_least_squares_exports_its_equation(tables, tmp_path, step
     assert "<h3>The equation</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_least_squares_on_dependent_descriptors_has_no_equation():
-    assert study(make_pipeline(MixingRuleTransformer(), LinearRegression())).equation is None
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [MixingRuleTransformer()],
+        [MixingRuleTransformer(descriptors=PROPERTIES), make_union(FunctionTransformer(np.sqrt))],
+    ],
+)
+def test_dependent_or_unnamed_descriptors_give_no_equation(steps):
+    assert study(make_pipeline(*steps, LinearRegression())).equation is None
 
 
 def test_formulas_cover_a_third_component(tables):
