@@ -83,6 +83,19 @@ def shampoos(folder):
     return Pool(frame.filter(regex=r"^(name|smiles|w)_\d+$"), widened(frame), Y, goal, is_best)
 
 
+def tablets(folder):
+    """Another: among the hardest quarter, and so quick to disintegrate that 1 % meet both."""
+    frame = read(folder, "tablets")
+    hardness, seconds = (
+        single(frame, name, None) for name in ("hardness_kg_per_cm2", "disintegration_s")
+    )
+    Y = pd.DataFrame({"hardness": hardness.Y.squeeze(), "seconds": seconds.Y.squeeze()})
+    is_hard = Y["hardness"] >= (least := Y["hardness"].quantile(0.75))
+    most = np.sort(Y["seconds"][is_hard])[int(BEST_SHARE * len(Y))]
+    goal = {"hardness": (least, None), "seconds": (None, most)}
+    return Pool(hardness.X, hardness.wide, Y, goal, (is_hard & (Y["seconds"] <= most)).to_numpy())
+
+
 def at_random(pool, seed):
     order = np.random.default_rng([seed, 1]).permutation(len(pool.X))
     return lambda measured: order[~np.isin(order, measured)][:BATCH]
@@ -128,7 +141,7 @@ def with_baybe(pool, seed):
     return choose
 
 
-POOLS = {own.__name__: own for own in (polymers, electrolytes, concrete, shampoos)}
+POOLS = {own.__name__: own for own in (polymers, electrolytes, concrete, shampoos, tablets)}
 METHODS = {"random": at_random, "skmix": with_skmix, "baybe": with_baybe}
 
 
