@@ -13,7 +13,7 @@ from skmix._utils.types import Array
 
 _DEGREES_OF_FREEDOM = 4  # errors of mixture models have heavy tails
 # A search picks the blends on which the model is most optimistic. Their measurements pass the
-# judged end of the interval about twice as often as those of ordinary blends.
+# judged end of the interval up to twice as often as those of ordinary blends.
 _MISSES_OF_WINNERS = 2
 _MOST_MISSES = 0.4
 _USUAL_COVERAGE = 0.9
