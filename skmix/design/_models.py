@@ -14,6 +14,7 @@ from skmix._inspect import describe, fitted_parts
 from skmix._utils.quiet import quietly
 from skmix._utils.reasons import ReasonsMixin
 from skmix._utils.wording import Wording
+from skmix.domain import ApplicabilityDomain
 from skmix.metrics import probability_column
 from skmix.mixtures import MixtureTable, TableSchema, fitted_table, parse_mixtures
 from skmix.targets import MultiTargetModel
@@ -84,9 +85,11 @@ class Models:
         with quietly():
             return fitted_table(self.reader, X)
 
-    def assess_one(self, target: str, X: Any) -> pd.DataFrame:
+    def assess_one(self, target: str, X: Any, wording: Wording | None = None) -> pd.DataFrame:
         """Return the target's `assess`, or as much of it as a bare model can fill in."""
         model = self.by_target[target]
+        if isinstance(model, ApplicabilityDomain):
+            return model.assess(X, wording=wording).reset_index(drop=True)
         if hasattr(model, "assess"):
             return model.assess(X).reset_index(drop=True)
         if is_classifier(model):

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import is_classifier
 
 from skmix._utils.types import Array
+from skmix._utils.wording import Wording
 from skmix.design._forecast import Forecast
 from skmix.design._goal import COST, Goal, Objective
 from skmix.design._grid import Blends, Grid
@@ -27,12 +28,16 @@ class Outlook:
     known: dict[str | int, Array]
 
     @classmethod
-    def of_table(cls, goal: Goal, X: Any, known: dict[str | int, Array]) -> Self:
-        return cls(goal, {name: goal.models.assess_one(name, X) for name in goal.targets}, known)
+    def of_table(
+        cls, goal: Goal, X: Any, known: dict[str | int, Array], wording: Wording | None = None
+    ) -> Self:
+        assessed = {name: goal.models.assess_one(name, X, wording) for name in goal.targets}
+        return cls(goal, assessed, known)
 
     @classmethod
     def of_blends(cls, goal: Goal, grid: Grid, blends: Blends) -> Self:
-        return cls.of_table(goal, grid.table(blends), known_of(goal, grid, blends))
+        wording = Wording(grid.candidates.names_by_id)
+        return cls.of_table(goal, grid.table(blends), known_of(goal, grid, blends), wording)
 
     def __len__(self) -> int:
         return len(next(iter(self.assessed.values())))

@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skmix import ApplicabilityDomain, BlendingRuleRegressor, load_model, save_model
+from skmix import (
+    ApplicabilityDomain,
+    BlendingRuleRegressor,
+    MixtureRegressor,
+    load_model,
+    save_model,
+)
 from skmix.cli import main
 from skmix.io import ReadOptions, SavedModel, write_table
 from tests.support import blends
@@ -230,3 +236,15 @@ def test_a_lab_sheet_never_replaces_results(shell, name):
     run = shell(line)
     assert run.status == 2 and "may hold results" in run.err
     assert Path(name).read_bytes() == typed_in
+
+
+def test_messages_spell_trade_names_as_the_training_file_does(shell):
+    w = np.linspace(0.4, 0.6, 20)
+    X = pd.DataFrame({"name_1": "Resin A", "name_2": "Wax B", "w_1": w, "w_2": 1 - w})
+    names = {'"resin a"': "Resin A", '"wax b"': "Wax B"}
+    model = ApplicabilityDomain(MixtureRegressor(), coverage=0.9).fit(X, 100 * w)
+    save_model(SavedModel(model, "Gloss", names=names), "paint.skmix")
+    outside = shell("design paint.skmix --maximize --bound 'Resin A=5:10'").out
+    assert 'fraction of "Resin A"' in " ".join(outside.split())
+    slip = shell("design paint.skmix --maximize --bound 'Resni A=5:10'").err
+    assert "The model knows 'Resin A', 'Wax B' by name." in slip

@@ -57,7 +57,12 @@ def read_space(arguments: Namespace, saved: SavedModel | None) -> Typed:
     balance = arguments.balance or record.balance
     texts = [*arguments.compounds, *(text for group in groups for text in group)]
     texts += filter(None, [arguments.most, arguments.least, balance])
-    found = _resolve(texts, arguments, names)
+    try:
+        found = _resolve(texts, arguments, names)
+    except UnresolvedNamesError as error:
+        products = [repr(spelled[key]) for key in trained if not has_structure(key)]
+        known = f"\nThe model knows {some_of(products, limit=30)} by name." if products else ""
+        raise UnresolvedNamesError(*error.parts, known, questions=error.questions) from None
     wanted = {} if arguments.compounds else {key: spelled.get(key, key) for key in trained}
     for text in texts:
         key = found[text]
