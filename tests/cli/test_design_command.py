@@ -145,14 +145,14 @@ def measure(path, rows=slice(None)):
     """Type in the results of a made-up product, as a formulator would."""
     sheet = pd.read_csv(path)
     soap, glycerol = (sheet.get(f"{name} (wt%)", 0) for name in ("Soap N70", "glycerol"))
-    foam = 50 - (soap - 14) ** 2 / 4 + glycerol + 9 * (sheet["Mixer"] == "B")
+    foam = 50 - (soap - 14) ** 2 / 4 + glycerol + 9 * (sheet["Mixer"].str.upper() == "B")
     results = {
         "Foam": foam + np.cos(sheet.index) / 5,
         "Stable": np.where(glycerol < 7, "yes", "no"),
     }
     assert sheet[list(results)].isna().all(axis=None)
     sheet.assign(**pd.DataFrame(results)[rows]).to_csv(path, index=False)
-    return sheet.filter(regex="wt%|Mixer")
+    return sheet.filter(like="wt%").assign(Mixer=sheet["Mixer"].str.upper())
 
 
 def test_the_loop_from_no_data_to_a_recommendation(shell):
