@@ -62,6 +62,8 @@ class ReadOptions:
         A new file must not say otherwise. Only a record has it.
     classes : bool or tuple of str, default=None
         The targets that are classes.
+    levels : tuple of str, default=None
+        In a record, the levels of the categories as the file spells them.
 
     See Also
     --------
@@ -98,6 +100,7 @@ class ReadOptions:
     skip_faulty_rows: bool = False
     constants: Mapping[str, str] | None = None
     classes: bool | tuple[str, ...] | None = None
+    levels: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         choices = {
@@ -112,7 +115,7 @@ class ReadOptions:
                 raise InputError(f"{name} must be one of {allowed}, got {value!r}.")
         if self.separator is not None and len(self.separator) != 1:
             raise InputError(f"separator must be one character, got {self.separator!r}.")
-        for name in ("components", "fractions", "conditions", "solutes", "ignore"):
+        for name in ("components", "fractions", "conditions", "solutes", "ignore", "levels"):
             if (value := getattr(self, name)) is not None:
                 headers = [value] if isinstance(value, str) else value
                 plain = tuple(None if header is None else str(header) for header in headers)

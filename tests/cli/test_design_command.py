@@ -145,14 +145,14 @@ def measure(path, rows=slice(None)):
     """Type in the results of a made-up product, as a formulator would."""
     sheet = pd.read_csv(path)
     soap, glycerol = (sheet.get(f"{name} (wt%)", 0) for name in ("Soap N70", "glycerol"))
-    foam = 50 - (soap - 14) ** 2 / 4 + glycerol + 9 * (sheet["Mixer"].str.upper() == "B")
+    foam = 50 - (soap - 14) ** 2 / 4 + glycerol + 9 * (sheet["Mixer"] == "B")
     results = {
         "Foam": foam + np.cos(sheet.index) / 5,
         "Stable": np.where(glycerol < 7, "yes", "no"),
     }
     assert sheet[list(results)].isna().all(axis=None)
     sheet.assign(**pd.DataFrame(results)[rows]).to_csv(path, index=False)
-    return sheet.filter(like="wt%").assign(Mixer=sheet["Mixer"].str.upper())
+    return sheet.filter(regex="wt%|Mixer")
 
 
 def test_the_loop_from_no_data_to_a_recommendation(shell):
@@ -177,7 +177,7 @@ def test_the_loop_from_no_data_to_a_recommendation(shell):
     assert [own["target"] for own in result["targets"]] == ["Foam", "Stable"]
     best = result["blends"][0]
     recipe = {best[f"compound_{k}"]: 100 * best[f"mass_fraction_{k}"] for k in (1, 2, 3)}
-    assert best["Mixer"].upper() == "B" and best["chance"] >= 0.8
+    assert best["Mixer"] == "B" and best["chance"] >= 0.8
     assert 11 <= recipe["Soap N70"] <= 17 and recipe["glycerol"] < 7
 
     for line, message in [

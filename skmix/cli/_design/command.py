@@ -2,6 +2,7 @@
 
 import warnings
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from skmix.cli._design.space import Typed, read_space
 from skmix.cli._options.values import InputFile
 from skmix.cli._outputs import check_file
 from skmix.cli._saved import how_to_add, open_model
-from skmix.compounds import has_structure
+from skmix.compounds import folded, has_structure
 from skmix.design import NoBlendWarning, design_blends, suggest_experiments
 from skmix.io import SavedModel, replace_atomically, write_table
 
@@ -45,6 +46,8 @@ def run(arguments: Namespace, console: Console) -> int:
             "--minimize cost.",
         )  # fmt: skip
     blends = _search(arguments, saved, typed, request, console)
+    if saved and saved.reading:
+        _spell_levels(blends, saved.reading.levels or ())
 
     answer = Answer(blends, arguments, saved, typed, request)
     if arguments.out:
@@ -130,6 +133,14 @@ def _search(
         models = saved.by_target.values() if saved else ()
         advice = next(filter(None, (how_to_add(own, error.compounds) for own in models)), ())
         raise InputError(*error.parts, *advice) from None
+
+
+def _spell_levels(blends: pd.DataFrame, levels: Sequence[str]) -> None:
+    """Write the levels of categories as the training file does. The model has them folded."""
+    spelled = {folded(level): level for level in reversed(levels)}
+    for name in blends.attrs["conditions"]:
+        if not name.startswith("smiles_"):
+            blends[name] = blends[name].map(lambda value: spelled.get(value, value))
 
 
 def _say_what_is_new(typed: Typed, saved: SavedModel | None, console: Console) -> None:

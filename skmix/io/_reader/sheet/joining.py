@@ -287,6 +287,7 @@ def _record(records: Sequence[ReadOptions], targets: Sequence[str]) -> ReadOptio
         densities=merged("densities"),
         constants=merged("constants") or None,
         structureless=listed("structureless"),
+        levels=listed("levels") or None,
         ignore=tuple(dict.fromkeys(h for own in records for h in own.ignore or ())),
     )
     if record.layout != "wide":

@@ -152,6 +152,12 @@ def _record(reading: Reading, unused: list[Column], set_aside: list[Column]) -> 
     }
     # A column of zeros was harmless here, and would not be in a file where it holds amounts.
     ignored = [c.label for c in unused if not (c.is_zero or c.label in constants)]
+    levels = dict.fromkeys(
+        level
+        for name, values in reading.settings.items()
+        if values.dtype == object and not name.startswith("smiles_")
+        for level in pd.unique(values[reading.kept])
+    )
     return replace(
         request.options,
         target=tuple(column.label for column in roles.targets.values()),
@@ -172,5 +178,6 @@ def _record(reading: Reading, unused: list[Column], set_aside: list[Column]) -> 
         densities=reading.given_densities | reading.composition.densities,
         ignore=tuple(dict.fromkeys(ignored + asked)),
         constants=constants or None,
+        levels=tuple(levels) or None,
         sheet=reading.table.sheet,
     )
