@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from skmix._folds import take_rows
 from skmix._inspect import LookUps, ModelFacts, Scale, describe
 from skmix._utils.errors import InputError, Refusal
-from skmix._utils.reasons import ReasonCode, ReasonsMixin, RowReasons
+from skmix._utils.reasons import Reason, ReasonCode, ReasonsMixin, RowReasons
 from skmix._utils.types import Array, ByCompound, TargetLike, Texts
 from skmix.compounds import has_structure
 from skmix.features import CompoundFeatures, Descriptors
@@ -25,6 +25,7 @@ from skmix.mixtures import (
     fit_table,
     fitted_table,
     named_target,
+    parse_mixtures,
     pure_value_table,
     set_mixture_tags,
 )
@@ -32,9 +33,14 @@ from skmix.models import gaussian_process as gp
 
 MAX_COMPOUNDS = 5000
 _ROUNDING = 1e-12  # a target that varies by less than this share of its size is constant
+_STDS_OF_90_PERCENT = 1.645
 
 UNKNOWN_INGREDIENT = ReasonCode(
     "unknown_ingredient", "{compound} is new, and the model has nothing to compare it by"
+)
+AGAINST_HANDBOOK = ReasonCode(
+    "against_handbook",
+    "{compound} is new, and alone is predicted at {guess:.4g}, but the handbook has {listed:.4g}",
 )
 CONSTANT_TARGET = ReasonCode(
     "constant_target", "{compound} is new, and the target never varied in training"
@@ -279,7 +285,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         for key in new[~is_listed]:
             if not (compares_structures and has_structure(key)):
                 notes[key] = UNKNOWN_INGREDIENT(key)
-        return reasons + table.reasons_of(notes)
+        return reasons + table.reasons_of(self._against_handbook(new[~is_listed]) | notes)
 
     def model_facts(self) -> ModelFacts:
         """Describe the fitted model, for the domain and the report."""
@@ -353,6 +359,25 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     @property
     def _all_tables(self) -> list[CompoundTable]:
         return self.tables + (self.features_.tables if self.features_ else [])
+
+    def _against_handbook(self, new: Texts) -> dict[str, Reason]:
+        """Find new compounds whose listed fire property lies outside the model's own interval.
+
+        The listed value is only one input of many, and few training compounds may not reveal it.
+        """
+        schema = self.schema_
+        is_plain = not (schema.condition_names or schema.levels or schema.solute_names)
+        if not (len(new) and is_plain and self._look_ups and self.baseline_ is None):
+            return {}
+        listed = gp.listed_fire_values(new, self.target_)
+        new, listed = new[np.isfinite(listed)], listed[np.isfinite(listed)]
+        if not len(new):
+            return {}
+        predicted, stds = self._predict(parse_mixtures([[key, 1.0] for key in new]), None, True)
+        return {
+            new[k]: AGAINST_HANDBOOK(new[k], guess=predicted[k], listed=listed[k])
+            for k in np.flatnonzero(np.abs(predicted - listed) > _STDS_OF_90_PERCENT * stds)
+        }
 
     def _baseline_values(self, X: MixturesLike) -> Array:
         return gp.baseline_values(self.baseline_, X, fitted_table(self, X), self.target_)

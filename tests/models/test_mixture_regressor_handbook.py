@@ -1,5 +1,7 @@
 """What the default model takes from the handbook and from UNIFAC."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,3 +137,16 @@ def test_trade_names_and_repeat_units_blend_with_listed_compounds():
     is_test = X["w_1"] == 0.5
     model = MixtureRegressor().fit(X[~is_test], y[~is_test])
     assert_allclose(model.predict(X[is_test]), y[is_test], atol=0.1)
+
+
+@pytest.mark.parametrize(("name", "zero"), [("flash_point_K", 0), ("Flash point (°C)", 273.15)])
+def test_a_new_compound_is_refused_where_the_handbook_contradicts_the_model(name, zero):
+    """Alkanes that all flash near 400 K here teach nothing of heptane, which is listed at 268 K."""
+    alkanes = ["C" * n for n in (8, 9, 10, 11, 12)]
+    X = [[a, b, x, 1 - x] for a, b in combinations(alkanes, 2) for x in (0.3, 0.7)]
+    y = pd.Series([400.0 + len(row[0]) * row[2] + len(row[1]) * row[3] for row in X], name=name)
+    new = [["C" * 7, "C" * 9, 0.5, 0.5], ["C" * 8, "C" * 9, 0.5, 0.5]]
+    heptane, known = MixtureRegressor().fit(X, y - zero).outside_reasons(new)
+    assert "the handbook has" in heptane and not known
+    assert float(heptane.split()[-1].rstrip(".")) == pytest.approx(268 - zero, abs=2)
+    assert not any(MixtureRegressor(handbook=False).fit(X, y - zero).outside_reasons(new))

@@ -12,6 +12,7 @@ from skmix.models.gaussian_process._descriptors import (
     recognise_pure_values,
     undefined_descriptors,
 )
+from skmix.models.gaussian_process._look_ups import listed_fire_values
 from skmix.models.gaussian_process._observations import check_censored, check_weights
 from skmix.models.gaussian_process._predictor import Predictor, fit_predictor
 from skmix.models.gaussian_process._starting_points import (
@@ -47,6 +48,7 @@ __all__ = [
     "fit_baseline",
     "fit_features",
     "fit_predictor",
+    "listed_fire_values",
     "pooled",
     "pure_rows",
     "recognise_pure_values",

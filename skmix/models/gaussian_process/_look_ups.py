@@ -3,9 +3,10 @@
 import numpy as np
 
 from skmix._inspect import LookUps
-from skmix._utils.types import Array
+from skmix._utils.types import Array, Texts
 from skmix._utils.units import CELSIUS, FAHRENHEIT, KELVIN, convert
 from skmix.handbook.constants import CONSTANTS, listed_constants
+from skmix.mixtures import Target
 from skmix.models.gaussian_process._excess import UNIFAC_NAMES
 from skmix.models.gaussian_process._law_terms import Value
 from skmix.models.gaussian_process._posterior import Posterior
@@ -38,6 +39,15 @@ def find_look_ups(posterior: Posterior, inputs: Inputs, kind: str) -> LookUps | 
         return LookUps(used)
     is_listed = np.isfinite(listed_constants(compounds)[:, list(CONSTANTS).index(own)])
     return LookUps(used, own, tuple(compounds[is_listed]))
+
+
+def listed_fire_values(compounds: Texts, target: Target) -> Array:
+    """Return the handbook's values of a fire property in the target's unit, or else NaN."""
+    is_limit, unit = target.kind in ("lower_limit", "upper_limit"), target.temperature_unit
+    if target.kind not in _OF_KIND or not (target.unit in ("vol%", "%") if is_limit else unit):
+        return np.full(len(compounds), np.nan)
+    values = np.exp(listed_constants(compounds)[:, list(CONSTANTS).index(_OF_KIND[target.kind])])
+    return convert(values, KELVIN, unit) if unit else values
 
 
 def _likest_constant(process: Process, inputs: Inputs) -> str:
