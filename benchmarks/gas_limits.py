@@ -17,11 +17,7 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold
 
 from skmix import (
-    CompoundsOut,
     FlammabilityLimitRegressor,
-    MixtureRegressor,
-    MixturesOut,
-    PointsOut,
 )
 from skmix.handbook.hazards import halogen_count
 from skmix.mixtures import parse_mixtures
@@ -120,30 +116,6 @@ def refinement(folder):
     show("Halogen-free blends, refined by own rows", results)
 
 
-def starts(folder):
-    """Compare what `skmix fit` could start from, on the same folds."""
-    sets = {"lfl_hydrocarbons/data.csv": "lower"} | {file: side for side, file in BLENDS.items()}
-    for file, side in sets.items():
-        X, y = load_data_set(folder / file, flagged=False)
-        physics = FlammabilityLimitRegressor(side)
-        models = {
-            "default model": MixtureRegressor(),
-            "refined physics": physics,
-            "default model on physics": MixtureRegressor(baseline=physics),
-        }
-        is_judged = np.isfinite(clone(physics).fit(X).predict(X))
-        results = {}
-        for splitter in (PointsOut(), MixturesOut(), CompoundsOut()):
-            folds = list(splitter.split(X))
-            for name, model in models.items():
-                errors = held_out_errors(model, X, y, folds)
-                row = results.setdefault(name, {})
-                row[type(splitter).__name__] = errors[is_judged[errors.index]].mean()
-                if not is_judged.all():
-                    row[f"{type(splitter).__name__}, all"] = errors.mean(skipna=False)
-        show(f"{file}: MAE in vol% on the {is_judged.sum()} of {len(y)} rows judged", results)
-
-
 def structures(folder):
     """Cross-validate the last source of pure values, on the embedded handbook data."""
     results = {}
@@ -171,7 +143,7 @@ def held_out_errors(model, X, y, folds):
 
 
 def main():
-    parts = {f.__name__: f for f in (inerts, oxygen, blends, refinement, starts, structures)}
+    parts = {f.__name__: f for f in (inerts, oxygen, blends, refinement, structures)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
