@@ -7,13 +7,11 @@ unsafe if it makes the flammable range too narrow.
 """
 
 import argparse
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from data_sets import load_data_set
-from sklearn.base import clone
 from sklearn.model_selection import KFold
 
 from skmix import (
@@ -131,15 +129,6 @@ def structures(folder):
             "covered %": 100 * (np.abs(error) < 1.645 * std).mean(),
         }
     show("Pure values from the structure, in five folds", results)
-
-
-def held_out_errors(model, X, y, folds):
-    errors = []
-    for train, test in folds:
-        with warnings.catch_warnings(action="ignore"):
-            predicted = clone(model).fit(X.iloc[train], y.iloc[train]).predict(X.iloc[test])
-        errors.append(pd.Series(np.abs(predicted - y.iloc[test].to_numpy()), test))
-    return pd.concat(errors)
 
 
 def main():
