@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, clone, is_classifier
@@ -20,7 +21,7 @@ from skmix._utils.progress import reporting_stage
 from skmix._utils.quiet import quietly
 from skmix._utils.types import Folds, Indices, Progress, RandomState
 from skmix._utils.wording import Wording
-from skmix.compounds import adopt_conformers, find_conformers, known_conformers, needs_conformers
+from skmix.compounds import adopt_values, costly_values, find_conformers, needs_conformers
 from skmix.metrics import probability_column
 from skmix.mixtures import MixtureTable, check_classes, pin_basis
 from skmix.splitters import SPLITTERS, SplitError
@@ -214,8 +215,8 @@ def run_tasks(
 ) -> list[Any]:
     """Run delayed calls through joblib, in order, and report each one that is done."""
     tasks, results = list(tasks), []
-    if conformers := known_conformers():
-        tasks = [delayed(_run_with)(conformers, task) for task in tasks]
+    if effective_n_jobs(n_jobs) > 1 and (known := costly_values()):
+        tasks = [delayed(_run_with)(known, task) for task in tasks]
     with reporting_stage(progress) as report:
         report(stage, 0, len(tasks))
         for result in Parallel(n_jobs, return_as="generator")(tasks):
@@ -224,8 +225,8 @@ def run_tasks(
     return results
 
 
-def _run_with(conformers: Mapping[str, bytes], task: Any) -> Any:
-    adopt_conformers(conformers)
+def _run_with(known: dict[Any, Any], task: Any) -> Any:
+    adopt_values(known)
     return Parallel(1)([task])[0]
 
 

@@ -17,7 +17,7 @@ from skmix import (
     validate,
 )
 from skmix._folds import run_tasks
-from skmix.compounds import _descriptors, clear_cache, find_conformers, known_conformers
+from skmix.compounds import Costly, _descriptors, clear_cache, costly_values, find_conformers
 from tests.support import ALCOHOLS, blends, heavy_atoms
 
 X = blends()
@@ -69,5 +69,5 @@ def test_a_search_over_the_rules_computes_each_compounds_descriptors_once(monkey
 def test_workers_are_handed_the_conformers_that_are_known():
     clear_cache()
     (found,) = find_conformers(["CCCCO"])
-    in_workers = run_tasks("", [delayed(known_conformers)() for _ in range(2)], 2, None)
-    assert [own["CCCCO"] for own in in_workers] == [found, found]
+    in_workers = run_tasks("", [delayed(costly_values)() for _ in range(2)], 2, None)
+    assert [own[Costly("conformer"), "CCCCO"] for own in in_workers] == [found, found]

@@ -33,8 +33,10 @@ _TEST_MARKS = ("1", "1.0", "true", "yes", "y", "x", "test", "external", "predict
 _TRAINING_MARKS = ("", "0", "0.0", "false", "no", "n", "train", "training", "calibration")
 _PASSED_ON = (
     *("compare_rules", "n_permutations", "shuffle", "nested_coverage", "test_size"),
-    *("random_state", "n_jobs"),
+    "random_state",
 )
+# The default model's folds of a smaller table take less time than the start of workers.
+_MOST_VALUES_FOR_ONE_JOB = 300
 
 
 class _Plan(NamedTuple):
@@ -122,6 +124,7 @@ def _validate(
             "labels": Labels(source=source, names=sheet.names, rows=sheet.row_labels),
             "wording": console.wording,
             "progress": progress,
+            "n_jobs": arguments.n_jobs or _usual_jobs(sheet, arguments),
         }
         if len(plans) == 1:
             (plan,) = plans.values()
@@ -134,6 +137,11 @@ def _validate(
             **shared,
         )
     return {name: with_notes(result) for name, result in results.items()}
+
+
+def _usual_jobs(sheet: Sheet, arguments: Namespace) -> int:
+    is_long = is_gamlr(arguments) or arguments.n_permutations or arguments.nested_coverage
+    return -1 if is_long or sheet.Y.count().sum() > _MOST_VALUES_FOR_ONE_JOB else 1
 
 
 def _workers_ignoring_ctrl_c() -> parallel_config:

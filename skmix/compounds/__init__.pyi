@@ -1,9 +1,10 @@
 from ._amounts import moles_per_unit as moles_per_unit
+from ._cache import Costly as Costly
+from ._cache import adopt_values as adopt_values
 from ._cache import cached_map as cached_map
 from ._cache import clear_cache as clear_cache
-from ._conformer import adopt_conformers as adopt_conformers
+from ._cache import costly_values as costly_values
 from ._conformer import find_conformers as find_conformers
-from ._conformer import known_conformers as known_conformers
 from ._definitions import define_descriptor as define_descriptor
 from ._descriptors import DESCRIPTOR_FAMILIES as DESCRIPTOR_FAMILIES
 from ._descriptors import CompoundDescriptors as CompoundDescriptors

@@ -3,14 +3,21 @@
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from cachetools import FIFOCache
 
 T = TypeVar("T")
+Entries: TypeAlias = dict[tuple[Hashable, str], Any]
 
 _MAX_BYTES = 512 * 2**20
 _BYTES_PER_KEY = 300
+
+
+class Costly(NamedTuple):
+    """A kind of value that is small and slow to compute, and so is worth sending to workers."""
+
+    name: str
 
 
 def _size(value: Any) -> int:
@@ -43,10 +50,16 @@ def cached_map(
     return [found[text] for text in smiles]  # type: ignore[misc]
 
 
-def cached_so_far(kind: Hashable) -> dict[str, Any]:
-    """Return the values of one kind that this process holds, by SMILES."""
+def costly_values() -> Entries:
+    """Return this process's values of the `Costly` kinds, for `adopt_values` in another."""
     with _lock:
-        return {text: _cache[own, text] for own, text in _cache if own == kind}
+        return {key: _cache[key] for key in _cache if isinstance(key[0], Costly)}
+
+
+def adopt_values(entries: Entries) -> None:
+    """Cache what another process has computed."""
+    with _lock:
+        _cache.update(entries)
 
 
 def clear_cache() -> None:

@@ -1,12 +1,12 @@
 """A reproducible lowest-energy conformer."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdDistGeom, rdForceFieldHelpers
 
 from skmix._utils.errors import InputError
-from skmix.compounds._cache import cached_map, cached_so_far
+from skmix.compounds._cache import Costly, cached_map
 
 MAX_CONFORMER_ATOMS = 100
 _CONFORMERS = 30
@@ -27,17 +27,7 @@ def find_conformers(
     compounds: Iterable[str], run: Callable[..., Iterable[bytes]] = map
 ) -> list[bytes]:
     """Search for the conformers that are not cached. `run` is `map`, or a parallel form of it."""
-    return cached_map("conformer", compounds, lambda texts: run(_search, texts))
-
-
-def known_conformers() -> dict[str, bytes]:
-    """Return what this process has found, for `adopt_conformers` in another."""
-    return cached_so_far("conformer")
-
-
-def adopt_conformers(known: Mapping[str, bytes]) -> None:
-    """Cache another process's conformers, each of which can take a second to find."""
-    find_conformers(known, lambda _, texts: map(known.__getitem__, texts))
+    return cached_map(Costly("conformer"), compounds, lambda texts: run(_search, texts))
 
 
 def _search(smiles: str) -> bytes:

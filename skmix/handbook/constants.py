@@ -13,7 +13,7 @@ import numpy as np
 from rdkit import Chem, rdBase
 
 from skmix._utils.types import Array
-from skmix.compounds import cached_map, has_molar_mass
+from skmix.compounds import Costly, cached_map, has_molar_mass
 from skmix.handbook._densities import liquid_density
 from skmix.handbook._tables import cas_number
 from skmix.handbook.flash_points import flash_point
@@ -121,7 +121,7 @@ def listed_constants(compounds: Iterable[str]) -> Array:
     351
     """
     with rdBase.BlockLogs():
-        rows = cached_map("constants", compounds, lambda new: map(_listed, new))
+        rows = cached_map(Costly("constants"), compounds, lambda new: map(_listed, new))
     return np.reshape(rows, (len(rows), len(CONSTANTS)))
 
 

@@ -23,7 +23,7 @@ from scipy.sparse import csr_array
 
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Indices, Mask
-from skmix.compounds import cached_map, has_molar_mass
+from skmix.compounds import Costly, cached_map, has_molar_mass
 from skmix.handbook._tables import cas_number
 
 _BLOCK_ROWS = 4096  # small enough for the processor's cache
@@ -60,7 +60,7 @@ def groups_of(compounds: Iterable[str]) -> list[Groups]:
     """
     with rdBase.BlockLogs():
         return cached_map(
-            "unifac", compounds, lambda new: (Groups.of(subgroups(key)) for key in new)
+            Costly("unifac"), compounds, lambda new: (Groups.of(subgroups(key)) for key in new)
         )
 
 

@@ -97,9 +97,8 @@ def _add_study(parser: ArgumentParser, default_folder: str) -> None:
         "--jobs",
         dest="n_jobs",
         type=workers,
-        default=-1,
         metavar="N",
-        help="workers (default: one per core)",
+        help="workers (default: one per core, unless the work is too short to share)",
     )
 
 
