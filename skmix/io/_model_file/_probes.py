@@ -14,6 +14,7 @@ from skmix._utils.errors import InputError
 from skmix._utils.quiet import quietly
 from skmix._utils.types import Array
 from skmix.compounds import canonical_smiles
+from skmix.domain import ApplicabilityDomain
 from skmix.features import CompoundFeatures
 from skmix.mixtures import MixtureTable, Probe, TableSchema, parse_mixtures
 
@@ -107,6 +108,8 @@ def _outputs(model: Any, rows: MixtureTable, is_new: bool) -> dict[str, Array]:
     with quietly():
         if not is_new:
             return _answers(model, rows.to_frame())
+        if isinstance(model, ApplicabilityDomain):
+            model = model.estimator_  # the domain would first describe every training compound
         answers = _answers(_with_stand_ins(model, rows), rows.to_frame())
         return answers | _descriptors(model, rows.compounds.tolist())
 
