@@ -13,7 +13,7 @@ from skmix._folds import take_rows
 from skmix._inspect import LookUps, ModelFacts, Scale, describe
 from skmix._utils.errors import InputError, Refusal
 from skmix._utils.reasons import Reason, ReasonCode, ReasonsMixin, RowReasons
-from skmix._utils.types import Array, ByCompound, TargetLike, Texts
+from skmix._utils.types import Array, ByCompound, Mask, TargetLike, Texts
 from skmix.compounds import has_structure
 from skmix.features import CompoundFeatures, Descriptors
 from skmix.mixtures import (
@@ -259,12 +259,8 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             if is_aided.any():
                 aided = self._predict(table.take(is_aided), baseline[is_aided], True)
                 result[:, is_aided] = gp.pooled(aided, result[:, is_aided])
-            # No training row can show how poor the source of a new compound's own value is.
-            is_new = table.members @ (table.positions_in(self.schema_.compounds) < 0) > 0
-            if return_std and (rows := np.flatnonzero(is_aided & is_new)).size:
-                own = gp.baseline_variances(self.baseline_, table.take(rows), self.target_)
-                more = np.maximum(own - self.baseline_variance_, 0)
-                result[1, rows] = np.sqrt(result[1, rows] ** 2 + more)
+            if return_std:
+                result[1] = self._with_baseline_doubt(result[1], table, is_aided)
         return (result[0], result[1]) if return_std else result[0]
 
     def row_reasons(self, X: MixturesLike) -> RowReasons:
@@ -378,6 +374,16 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             new[k]: AGAINST_HANDBOOK(new[k], guess=predicted[k], listed=listed[k])
             for k in np.flatnonzero(np.abs(predicted - listed) > _STDS_OF_90_PERCENT * stds)
         }
+
+    def _with_baseline_doubt(self, stds: Array, table: MixtureTable, is_aided: Mask) -> Array:
+        """No training row can show how poor the source of a new compound's own value is."""
+        is_new = table.members @ (table.positions_in(self.schema_.compounds) < 0) > 0
+        widened = stds.copy()
+        if (rows := np.flatnonzero(is_aided & is_new)).size:
+            own = gp.baseline_variances(self.baseline_, table.take(rows), self.target_)
+            more = np.maximum(own - self.baseline_variance_, 0)
+            widened[rows] = np.sqrt(stds[rows] ** 2 + more)
+        return widened
 
     def _baseline_values(self, X: MixturesLike) -> Array:
         return gp.baseline_values(self.baseline_, X, fitted_table(self, X), self.target_)

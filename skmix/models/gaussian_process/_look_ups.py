@@ -37,7 +37,7 @@ def find_look_ups(posterior: Posterior, inputs: Inputs, kind: str) -> LookUps | 
     own = _OF_KIND.get(kind) or _likest_constant(process, inputs)
     if own not in of_constants:
         return LookUps(used)
-    is_listed = np.isfinite(listed_constants(compounds)[:, list(CONSTANTS).index(own)])
+    is_listed = np.isfinite(_listed_constant(compounds, own))
     return LookUps(used, own, tuple(compounds[is_listed]))
 
 
@@ -46,8 +46,12 @@ def listed_fire_values(compounds: Texts, target: Target) -> Array:
     is_limit, unit = target.kind in ("lower_limit", "upper_limit"), target.temperature_unit
     if target.kind not in _OF_KIND or not (target.unit in ("vol%", "%") if is_limit else unit):
         return np.full(len(compounds), np.nan)
-    values = np.exp(listed_constants(compounds)[:, list(CONSTANTS).index(_OF_KIND[target.kind])])
+    values = np.exp(_listed_constant(compounds, _OF_KIND[target.kind]))
     return convert(values, KELVIN, unit) if unit else values
+
+
+def _listed_constant(compounds: Texts, name: str) -> Array:
+    return listed_constants(compounds)[:, list(CONSTANTS).index(name)]
 
 
 def _likest_constant(process: Process, inputs: Inputs) -> str:
