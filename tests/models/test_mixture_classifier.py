@@ -95,6 +95,14 @@ def test_the_order_of_the_training_rows_changes_nothing():
     assert_allclose(one, other, atol=1e-7)
 
 
+def test_the_unit_of_temperature_changes_nothing():
+    X, celsius = creams(40)[0], np.linspace(1, 80, 40)
+    y = drawn(ndtr((celsius - 40) / 15))
+    tables = X.assign(temperature_degC=celsius), X.assign(temperature_K=celsius + 273.15)
+    one, other = (MixtureClassifier().fit(own, y).predict_proba(own) for own in tables)
+    assert_allclose(one, other, atol=1e-7)
+
+
 def test_a_new_compound_is_judged_by_its_structure(by_size):
     X = [["CCCCCCC", "CCCCCO", 0.8, 0.2], ["CC=O", "CO", 0.5, 0.5]]
     assert by_size.predict(X).tolist() == ["heavy", "light"]

@@ -10,15 +10,19 @@ from skmix._utils.types import Array, Indices
 from skmix.mixtures import MixtureTable, TableSchema
 from skmix.models.gaussian_process._compounds import CompoundSpace, Embedding
 from skmix.models.gaussian_process._descriptors import Described
-from skmix.models.gaussian_process._scaling import Features, Scaling
+from skmix.models.gaussian_process._encoding import (
+    CategoryLevels,
+    condition_scaling,
+    embedded,
+    with_scores,
+)
+from skmix.models.gaussian_process._scaling import Scaling
 
 _MAX_INGREDIENTS = 200  # the rarer ones share an input, and differ by their features alone
 _LEAST_COMPOUNDS_PER_FEATURE = 3  # of two, a feature says no more than their fractions do
 _RANGE = 2.0
 _LEAST_RANGE = 0.02  # an input that barely varies must not make every row remote
 _ROUNDING = 1e-9
-_WIDE_CONDITION_RATIO = 30.0
-_MAX_CONDITION_SCORE = 1e3
 
 
 class Encoder(Record, frozen=True):
@@ -44,7 +48,7 @@ class Encoder(Record, frozen=True):
     ingredients: Indices
     features: tuple[str, ...]
     conditions: Scaling
-    levels: dict[str, tuple[str, ...]]
+    levels: CategoryLevels
     solutes: tuple[str, ...]
     kept: Indices
     scales: Array
@@ -53,18 +57,18 @@ class Encoder(Record, frozen=True):
     @classmethod
     def fit(cls, table: MixtureTable, described: Described) -> Self:
         space = CompoundSpace.fit(table.compounds, described.descriptors, described.properties)
-        compounds = _embedded(space, described)
+        compounds = embedded(space, described)
         n_rows = (table.members > 0).sum(axis=0)
         features = compounds.names_in("trait", "size", "property", "descriptor")
         n_known = np.isfinite(compounds.features.columns(features)).sum(axis=0)
-        conditions = Features(table.condition_names, table.conditions)
+        levels = TableSchema.of(table).levels
         unscaled = cls(
             space,
             compounds,
             np.sort(np.argsort(-n_rows, kind="stable")[:_MAX_INGREDIENTS]),
             tuple(np.array(features, object)[n_known >= _LEAST_COMPOUNDS_PER_FEATURE]),
-            Scaling.fit("condition", conditions, _MAX_CONDITION_SCORE, _WIDE_CONDITION_RATIO),
-            TableSchema.of(table).levels,
+            condition_scaling(table, levels),
+            levels,
             tuple(table.filled_solutes),
             kept=np.empty(0, np.intp),
             scales=np.empty(0),
@@ -104,15 +108,14 @@ class Encoder(Record, frozen=True):
     def _columns(self, table: MixtureTable, new: Described | None) -> Array:
         compounds = self.training
         if new is not None:
-            compounds = compounds.followed_by(_embedded(self.space, new))
+            compounds = compounds.followed_by(embedded(self.space, new))
         held = table.positions_in(compounds.compounds)
         features = compounds.filled(self.features)[held]
         is_own = held[:, None] == self.ingredients
         identities = np.column_stack([is_own, ~is_own.any(axis=1)]).astype(np.float64)
         roots = table.fractions.sqrt()
         parts = [
-            self.conditions.scores(Features(table.condition_names, table.conditions)).values,
-            TableSchema(levels=self.levels).indicators(table),
+            with_scores(table, self.conditions, self.levels).conditions,
             np.sqrt(table.fractions @ identities),
             roots @ features / roots.sum(axis=1)[:, None],
         ]
@@ -120,7 +123,3 @@ class Encoder(Record, frozen=True):
             positions = table.solutes[name]
             parts += [own[positions] * (positions >= 0)[:, None] for own in (identities, features)]
         return np.hstack(parts)
-
-
-def _embedded(space: CompoundSpace, described: Described) -> Embedding:
-    return space.embed(described.compounds, described.descriptors, described.pure_values)

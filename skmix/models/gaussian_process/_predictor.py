@@ -1,37 +1,35 @@
 """The fitted predictor: everything that a prediction reads, as one record."""
 
-from dataclasses import replace
-from typing import Self, TypeAlias
+from typing import Self
 
-import msgspec
 import numpy as np
 
 from skmix._inspect import LookUps
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Mask, Texts
-from skmix._utils.units import condition_quantity
 from skmix.mixtures import MixtureTable, TableSchema
 from skmix.models.gaussian_process._algebra import row_range
-from skmix.models.gaussian_process._compounds import CompoundSpace, Embedding
+from skmix.models.gaussian_process._compounds import CompoundSpace
 from skmix.models.gaussian_process._descriptors import Described
+from skmix.models.gaussian_process._encoding import (
+    CategoryLevels,
+    condition_scaling,
+    embedded,
+    with_scores,
+)
 from skmix.models.gaussian_process._excess import Unifac
 from skmix.models.gaussian_process._fitting import fit_posterior
 from skmix.models.gaussian_process._look_ups import find_look_ups
 from skmix.models.gaussian_process._observations import Observations, expected_grades
 from skmix.models.gaussian_process._posterior import Posterior
 from skmix.models.gaussian_process._process import Inputs
-from skmix.models.gaussian_process._scaling import Features, Scaling
+from skmix.models.gaussian_process._scaling import Scaling
 from skmix.models.gaussian_process._starting_points import Measured
 from skmix.models.gaussian_process._summary import LawSummary, summarise_law
 from skmix.models.gaussian_process._threads import one_thread
 from skmix.models.gaussian_process._trees import Lean
 from skmix.models.gaussian_process._warp import Warp
 
-_Levels: TypeAlias = dict[str, tuple[str, ...]]  # of each category
-
-_WIDE_CONDITION_RATIO = 30.0
-_MAX_CONDITION_SCORE = 1e3
-_INDICATOR_SPREAD = 0.5  # that of a level which half of the rows have, so rare ones are not remote
 _LEAST_SHARE_OF_LOW = 0.1
 
 
@@ -71,7 +69,7 @@ class Predictor(Record, frozen=True):
     """From a table to predictions in the target's unit. A graded target has its `grades`."""
 
     space: CompoundSpace
-    levels: _Levels
+    levels: CategoryLevels
     conditions: Scaling
     posterior: Posterior
     limits: Limits
@@ -108,13 +106,13 @@ class Predictor(Record, frozen=True):
         warp, compounds = self.warp, self.posterior.process.training
         doubts = np.zeros(len(compounds))
         if new is not None:
-            compounds = compounds.followed_by(_embedded(self.space, new))
+            compounds = compounds.followed_by(embedded(self.space, new))
             stds = np.nan_to_num(new.pure_value_stds * warp.slope(new.pure_values))
             doubts = np.concatenate([doubts, stds**2])
         held = table.positions_in(compounds.compounds)
         excess = self.unifac.excess(table) if self.unifac else None
         inputs = Inputs(
-            _scaled(table, self.conditions, self.levels), compounds.take(held), baseline, excess
+            with_scores(table, self.conditions, self.levels), compounds.take(held), baseline, excess
         )
         novelty = self.posterior.novelty(inputs)
         lean = self.lean if novelty.mixture.any() else None
@@ -151,10 +149,10 @@ def fit_predictor(
     )
     unifac = Unifac.fit(table) if handbook else None
     levels = TableSchema.of(table).levels
-    conditions = _condition_scaling(table, levels)
+    conditions = condition_scaling(table, levels)
     inputs = Inputs(
-        _scaled(table, conditions, levels),
-        _embedded(space, described),
+        with_scores(table, conditions, levels),
+        embedded(space, described),
         baseline,
         unifac.excess(table) if unifac else None,
     )
@@ -167,30 +165,3 @@ def fit_predictor(
     return Predictor(
         space, levels, conditions, posterior, limits, lean, observed.grades, unifac, look_ups
     ), summary
-
-
-def _embedded(space: CompoundSpace, described: Described) -> Embedding:
-    return space.embed(described.compounds, described.descriptors, described.pure_values)
-
-
-def _condition_scaling(table: MixtureTable, levels: _Levels) -> Scaling:
-    """Give no temperature a logarithm, as the ratio of two depends on their unit."""
-    conditions = _conditions(table, levels)
-    is_temperature = [condition_quantity(name) == "temperature" for name in conditions.names]
-    ratios = np.where(is_temperature, np.inf, _WIDE_CONDITION_RATIO)
-    scaling = Scaling.fit("condition", conditions, _MAX_CONDITION_SCORE, ratios)
-    is_indicator = [source not in table.condition_names for source in scaling.sources]
-    spreads = np.where(is_indicator, _INDICATOR_SPREAD, scaling.spreads)
-    return msgspec.structs.replace(scaling, spreads=spreads)
-
-
-def _scaled(table: MixtureTable, scaling: Scaling, levels: _Levels) -> MixtureTable:
-    scores = scaling.scores(_conditions(table, levels))
-    return replace(table, conditions=scores.values, condition_names=scores.names, categories={})
-
-
-def _conditions(table: MixtureTable, levels: _Levels) -> Features:
-    """Return the numeric conditions, and an indicator for each level of a category."""
-    schema = TableSchema(levels=levels)
-    names = (*table.condition_names, *schema.indicator_names)
-    return Features(names, np.hstack([table.conditions, schema.indicators(table)]))
