@@ -14,7 +14,7 @@ from skmix.compounds._fingerprints import profiles
 from skmix.io import load_model, save_model
 from skmix.mixtures import parse_mixtures
 from skmix.models import MixtureRegressor
-from skmix.models.gaussian_process import _fitting
+from skmix.models.gaussian_process import _algebra, _fitting, _process
 from skmix.models.gaussian_process._algebra import outer
 from skmix.models.gaussian_process._compounds import CompoundSpace
 from skmix.models.gaussian_process._excess import Unifac
@@ -26,7 +26,7 @@ from skmix.models.gaussian_process._pairs import Shares, pair_kernel
 from skmix.models.gaussian_process._process import Inputs
 from skmix.models.gaussian_process._scaling import Features
 from skmix.models.gaussian_process._smooth import Smooth
-from skmix.models.gaussian_process._term import Blends, Block
+from skmix.models.gaussian_process._term import Blends, Block, ContextOfSubsets
 from skmix.models.gaussian_process._warp import Warp
 from tests.support import SOLVENTS, as_frame, blends, heavy_atoms
 
@@ -168,6 +168,31 @@ def test_every_term_is_the_same_in_training_row_by_row_and_on_its_diagonal(probl
         assert np.linalg.eigvalsh(one_by_one).min() > -1e-7
 
 
+def test_every_term_s_product_with_weights_is_that_of_its_matrix(problem):
+    fit = solved(problem)
+    context, everything = fit.block.context, fit.block.a
+    a, b = everything.take(np.arange(3)), everything.take(np.arange(2, 9))
+    part = Block(ContextOfSubsets(context, a.compounds, b.compounds), a, b)
+    weights = np.random.default_rng(0).normal(size=(7, 2))
+    for term in fit.covariance.terms:
+        expected = term.matrix(fit.block)[:3, 2:9] @ weights
+        assert_allclose(term.times(part, weights), expected, atol=1e-7)
+        assert_allclose(term.times(part, weights[:, 0]), expected[:, 0], atol=1e-7)
+
+
+def test_sparse_and_dense_products_give_one_covariance(problem, monkeypatch):
+    def covariance():
+        fit = solved(problem)
+        blends = fit.block.a.take(np.arange(40))
+        block = Block(fit.block.context, blends, blends)
+        return fit.covariance.matrix(block), fit.covariance.times(block, np.eye(40))
+
+    dense = covariance()
+    monkeypatch.setattr(_algebra, "_ALWAYS_DENSE", 0)
+    monkeypatch.setattr(_algebra, "_DENSE_ABOVE", 2)
+    assert_allclose(covariance(), dense, atol=1e-9)
+
+
 def test_a_table_too_large_to_solve_exactly_is_still_fitted_well(monkeypatch, tmp_path):
     monkeypatch.setattr(_fitting, "MAX_EXACT_ROWS", 120)
     rng = np.random.default_rng(0)
@@ -192,3 +217,5 @@ def test_a_table_too_large_to_solve_exactly_is_still_fitted_well(monkeypatch, tm
     assert_allclose(MixtureRegressor().fit(X[::-1], y[::-1]).predict(new), mean)
     save_model(model, tmp_path / "model.skmix")
     assert_allclose(load_model(tmp_path / "model.skmix").predict(new), mean)
+    monkeypatch.setattr(_process, "_MAX_SHARED_CELLS", 0)
+    assert_allclose(model.predict(new, return_std=True), (mean, std))

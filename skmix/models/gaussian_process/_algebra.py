@@ -16,12 +16,16 @@ Matrix: TypeAlias = Any  # a dense or a CSR array
 Product: TypeAlias = Callable[[Matrix, Matrix], Array]
 
 _DENSE_ABOVE = 0.03  # the share of stored entries from which dense products are faster
+_ALWAYS_DENSE = 20_000  # cells, up to which a sparse matrix costs mostly its calls
 
 
-def for_products(matrix: csr_array) -> Matrix:
-    """Return the matrix dense or sparse, whichever multiplies faster."""
-    is_dense = matrix.nnz > _DENSE_ABOVE * matrix.shape[0] * matrix.shape[1]
-    return matrix.toarray() if is_dense else matrix
+def for_products(entries: Array, rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:
+    """Place entries in a dense or a sparse matrix, whichever is faster to make and multiply."""
+    if shape[0] * shape[1] > _ALWAYS_DENSE + len(entries) / _DENSE_ABOVE:
+        return csr_array((entries, (rows, columns)), shape)
+    matrix = np.zeros(shape)
+    matrix[rows, columns] = entries
+    return matrix
 
 
 def outer(left: Matrix, right: Matrix) -> Array:
@@ -46,10 +50,11 @@ def total(new_arrays: Iterable[Array]) -> Array:
 
 
 def squared_distances(a: Array, b: Array) -> Array:
-    result = a @ (-2 * b.T)
-    result += np.einsum("ij,ij->i", a, a)[:, None]
-    result += np.einsum("ij,ij->i", b, b)
-    return np.maximum(result, 0, out=result)
+    """Return |a|² - 2 a·b + |b|² by one product. Rounding can make it negative."""
+    left = np.column_stack([a, np.einsum("ij,ij->i", a, a), np.ones(len(a))])
+    right = np.column_stack([-2 * b, np.ones(len(b)), np.einsum("ij,ij->i", b, b)])
+    result = left @ right.T
+    return np.abs(result, out=result)
 
 
 def matern_distances(a: Array, b: Array) -> Array:
@@ -98,6 +103,12 @@ def row_range(fractions: csr_array, of_compounds: Array) -> tuple[Array, Array]:
 
 def shaped_like(fractions: csr_array, entries: Array) -> csr_array:
     return csr_array((entries, fractions.indices, fractions.indptr), fractions.shape)
+
+
+def by_compound(fractions: csr_array, entries: Array) -> Matrix:
+    """Return `shaped_like`, in the form that is best `for_products`."""
+    rows = per_entry(fractions, np.arange(fractions.shape[0]))
+    return for_products(entries, rows, fractions.indices, fractions.shape)
 
 
 def entries_of(fractions: csr_array, rows: Indices) -> Indices:

@@ -1,6 +1,7 @@
 """Compounds as points in a space that is scaled on the training compounds."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -52,6 +53,10 @@ class Embedding(Record, frozen=True):
     def has_structure(self) -> Mask:
         return np.array([has_structure(key) for key in self.compounds], dtype=bool)
 
+    def positions(self, compounds: Texts) -> Indices:
+        """Find some compounds among these; -1 where one is not there."""
+        return np.array([self._position_by_key.get(key, -1) for key in compounds], dtype=np.intp)
+
     def names_in(self, *groups: str) -> tuple[str, ...]:
         return tuple(name for name in self.features.names if name.partition(":")[0] in groups)
 
@@ -77,6 +82,10 @@ class Embedding(Record, frozen=True):
             {name: vstack([own, other.counts[name]], "csr") for name, own in self.counts.items()},
             np.concatenate([self.pure_values, other.pure_values]),
         )
+
+    @cached_property
+    def _position_by_key(self) -> dict[str, int]:
+        return {key: position for position, key in enumerate(self.compounds)}
 
 
 class CountScaling(Record, frozen=True):

@@ -52,6 +52,9 @@ class Covariance(Record, frozen=True):
     def matrix(self, block: Block) -> Array:
         return total(term.matrix(block) for term in self.terms)
 
+    def times(self, block: Block, weights: Array) -> Array:
+        return total(term.times(block, weights) for term in self.terms)
+
     def among(self, blends: Blends) -> Array:
         return self.matrix(self._own_block(blends))
 

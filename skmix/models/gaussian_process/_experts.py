@@ -18,7 +18,7 @@ from skmix.models.gaussian_process._kernels import Identity, Kernel, standard_ke
 from skmix.models.gaussian_process._law import Rows
 from skmix.models.gaussian_process._novelty import KnownMixtures, first_maxima
 from skmix.models.gaussian_process._process import Inputs, Piece, Process
-from skmix.models.gaussian_process._term import Blends, Block, Context
+from skmix.models.gaussian_process._term import Blends, Block, Context, ContextOfSubsets
 
 _SOLUTE_WEIGHT = 4.0
 
@@ -42,31 +42,30 @@ class Experts(Record, frozen=True):
         self,
         process: Process,
         piece: Piece,
-        cross: Array,
+        inducing: Blends,
         chosen: Indices,
         factor: Callable[[int], Array] | None,
     ) -> tuple[Array, Array]:
-        """Return each row's mean, and with `factor` the variance that its `chosen` group explains.
-
-        `cross` is the covariance with the inducing rows.
-        """
-        covariance, (mean, explained) = process.covariance, np.zeros((2, len(chosen)))
-        context = piece.context
-        if self.hyperparameters is not None:
-            context = Context(self.hyperparameters, context.kernels, context.conditions)
+        """Return each row's mean, and with `factor` the variance that its group explains."""
+        covariance, explained = process.covariance, np.zeros(len(chosen))
+        numbers, columns = np.unique(chosen % len(self.trends), return_inverse=True)
+        trends = process.cross_times(piece, inducing, self.trends[numbers].T)
+        mean = piece.means + trends[np.arange(len(chosen)), columns]
         for number in np.unique(chosen):
             own, near = np.flatnonzero(chosen == number), np.flatnonzero(self.of_row == number)
-            asked = Blends(piece.blends.rows.take(own), piece.blends.compounds)
-            known = process.blends(self.rows.take(near))
-            local = covariance.matrix(Block(context, asked, known))
-            mean[own] = cross[own] @ self.trends[number % len(self.trends)]
+            asked, known = piece.blends.take(own), process.blends(self.rows).take(near)
+            context = ContextOfSubsets(piece.context, asked.compounds, known.compounds)
+            block = for_mean = Block(context, asked, known)
+            if self.hyperparameters is not None:
+                detail = Context(self.hyperparameters, context.kernels, context.conditions)
+                for_mean = Block(detail, asked, known)
+            local = covariance.matrix(for_mean)
             mean[own] += local @ self.alpha[near]
             if factor is not None:
-                if context is not piece.context:
-                    local = covariance.matrix(Block(piece.context, asked, known))
+                local = local if block is for_mean else covariance.matrix(block)
                 whitened = solve_triangular(factor(number), local.T, lower=True, check_finite=False)
                 explained[own] = np.square(whitened).sum(axis=0)
-        return piece.means + mean, explained
+        return mean, explained
 
     def factor(self, process: Process, number: int) -> Array:
         """Return the Cholesky factor of a group's covariance."""

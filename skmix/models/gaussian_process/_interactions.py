@@ -4,18 +4,16 @@ from collections.abc import Callable
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from skmix._utils.types import Array
 from skmix.models.gaussian_process._algebra import (
     Product,
-    for_products,
+    by_compound,
     matern,
     matern_distances,
     normalised,
     outer,
     rowwise,
-    shaped_like,
 )
 from skmix.models.gaussian_process._compounds import LOG_VOLUME
 from skmix.models.gaussian_process._excess import EXCESS_NAMES
@@ -217,7 +215,7 @@ class Interactions(Term, frozen=True, tag="interactions"):
 
     def _pairs(self, blends: Blends) -> Pairs | None:
         return blends.cache.get_or_compute(
-            "pairs", lambda: listed_pairs(*self._sparse_shares(blends))
+            "pairs", lambda: listed_pairs(blends.rows.fractions, *self._share_entries(blends))
         )
 
     def _amounts(self, blends: Blends) -> Array:
@@ -225,25 +223,24 @@ class Interactions(Term, frozen=True, tag="interactions"):
         sizes = np.exp(blends.compounds.filled(list(powers)) @ np.array(list(powers.values())))
         return normalised(fractions, fractions.data * sizes[fractions.indices])
 
-    def _sparse_shares(self, blends: Blends) -> tuple[csr_array, csr_array]:
-        def compute() -> tuple[csr_array, csr_array]:
-            fractions, amounts = blends.rows.fractions, self._amounts(blends)
-            shares = normalised(fractions, amounts * blends.rows.dominance)
-            return shaped_like(fractions, shares), shaped_like(fractions, shares - amounts)
-
-        return blends.cache.get_or_compute("sparse shares", compute)
+    def _share_entries(self, blends: Blends) -> tuple[Array, Array]:
+        amounts = self._amounts(blends)
+        shares = normalised(blends.rows.fractions, amounts * blends.rows.dominance)
+        return shares, shares - amounts
 
     def _shares(self, blends: Blends) -> Shares:
-        return blends.cache.get_or_compute(
-            "shares", lambda: Shares(*map(for_products, self._sparse_shares(blends)))
-        )
+        def compute() -> Shares:
+            fractions = blends.rows.fractions
+            return Shares(*(by_compound(fractions, own) for own in self._share_entries(blends)))
+
+        return blends.cache.get_or_compute("shares", compute)
 
     def _positions(self, blends: Blends) -> Array:
         def compute() -> Array:
             squashed = self.position_scale * np.tanh(
                 blends.compounds.filled(self.position_features)
             )
-            return shaped_like(blends.rows.fractions, self._amounts(blends)) @ squashed
+            return by_compound(blends.rows.fractions, self._amounts(blends)) @ squashed
 
         return blends.cache.get_or_compute("positions", compute)
 

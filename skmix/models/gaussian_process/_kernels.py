@@ -31,8 +31,7 @@ class Identity(Record, frozen=True, eq=True, tag="identity"):
     only_structureless: bool = False
 
     def matrix(self, a: Embedding, b: Embedding) -> Array:
-        position = {key: index for index, key in enumerate(b.compounds)}
-        found = np.array([position.get(key, -1) for key in a.compounds])
+        found = b.positions(a.compounds)
         if self.only_structureless:
             found[a.has_structure] = -1
         return (found[:, None] == np.arange(len(b))).astype(np.float64)
@@ -123,6 +122,21 @@ class KernelMatrices(dict[Kernel, Array]):
 
     def __missing__(self, kernel: Kernel) -> Array:
         return self.setdefault(kernel, kernel.matrix(self.a, self.b))
+
+
+class KernelsOfSubsets(KernelMatrices):
+    """The matrices between some of the compounds of `whole`, which are cut from its own."""
+
+    def __init__(self, whole: KernelMatrices, a: Embedding, b: Embedding):
+        super().__init__(a, b)
+        self.whole, self.rows = whole, whole.a.positions(a.compounds)
+        self.columns = None if b is whole.b else whole.b.positions(b.compounds)
+
+    def __missing__(self, kernel: Kernel) -> Array:
+        return self.setdefault(kernel, self.cut(self.whole[kernel]))
+
+    def cut(self, matrix: Array) -> Array:
+        return matrix[self.rows if self.columns is None else np.ix_(self.rows, self.columns)]
 
 
 def _zero_if_lacking(matrix: Array) -> Array:

@@ -60,15 +60,16 @@ class Rows(Record, frozen=True):
 
     def take(self, rows: Indices, compounds: Indices | None = None) -> Self:
         """Select rows, and optionally keep only the sorted `compounds` that cover them."""
-        fractions, entries = self.fractions[rows], entries_of(self.fractions, rows)
+        whole, entries = self.fractions, entries_of(self.fractions, rows)
+        columns, n_columns = whole.indices[entries], whole.shape[1]
         solutes = {name: positions[rows] for name, positions in self.solutes.items()}
         if compounds is not None:
+            columns, n_columns = np.searchsorted(compounds, columns), len(compounds)
             for positions in solutes.values():
                 positions[positions >= 0] = np.searchsorted(compounds, positions[positions >= 0])
-            parts = fractions.data, np.searchsorted(compounds, fractions.indices), fractions.indptr
-            fractions = csr_array(parts, (len(rows), len(compounds)))
+        starts = np.append(0, np.cumsum(whole.indptr[rows + 1] - whole.indptr[rows]))
         return type(self)(
-            fractions,
+            csr_array((whole.data[entries], columns, starts), (len(rows), n_columns)),
             self.conditions[rows],
             self.by_value[entries],
             self.by_log_weight[entries],

@@ -14,12 +14,11 @@ from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._algebra import (
     Matrix,
     Product,
-    for_products,
+    by_compound,
     outer,
     row_sums,
     rowwise,
     sandwich,
-    shaped_like,
 )
 from skmix.models.gaussian_process._compounds import Embedding
 from skmix.models.gaussian_process._hyperparameters import (
@@ -82,6 +81,10 @@ class _CompoundTerm(Term, frozen=True):
     def matrix(self, block: Block) -> Array:
         return self._carried(block, outer)
 
+    def times(self, block: Block, weights: Array) -> Array:
+        by_compound = self._jacobian(block.b).T @ weights
+        return self._jacobian(block.a) @ (self.between_compounds(block.context) @ by_compound)
+
     def diagonal(self, block: Block) -> Array:
         return self._carried(block, rowwise)
 
@@ -98,7 +101,7 @@ class _CompoundTerm(Term, frozen=True):
         }
 
     def between_compounds(self, context: Context) -> Array:
-        return context.cache.get_or_compute(self.part, lambda: self._summed(context))
+        return context.derived(self.part, self._summed)
 
     def _summed(self, context: Context) -> Array:
         matrices = {name: context.kernels[kernel] for name, kernel in self.kernels.items()}
@@ -135,7 +138,7 @@ class _CompoundTerm(Term, frozen=True):
     def _jacobian(self, blends: Blends) -> Matrix:
         entries = getattr(blends.rows, self.jacobian_name)
         return blends.cache.get_or_compute(
-            self.jacobian_name, lambda: for_products(shaped_like(blends.rows.fractions, entries))
+            self.jacobian_name, lambda: by_compound(blends.rows.fractions, entries)
         )
 
 
@@ -248,6 +251,9 @@ class Drift(_CompoundTerm, frozen=True, tag="drift"):
     def matrix(self, block: Block) -> Array:
         return self._steady(block) * block.conditions
 
+    def times(self, block: Block, weights: Array) -> Array:
+        return self.matrix(block) @ weights
+
     def diagonal(self, block: Block) -> Array:
         return super().diagonal(block) * block.condition_diagonal
 
@@ -302,6 +308,10 @@ class Curvature(Term, frozen=True, tag="curvature"):
 
     def matrix(self, block: Block) -> Array:
         return np.outer(self.variance * block.a.rows.by_curvature, block.b.rows.by_curvature)
+
+    def times(self, block: Block, weights: Array) -> Array:
+        curvatures = self.variance * block.b.rows.by_curvature @ weights
+        return np.multiply.outer(block.a.rows.by_curvature, curvatures)
 
     def diagonal(self, block: Block) -> Array:
         return self.variance * block.a.rows.by_curvature**2

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from skmix._utils.types import Array, Indices
-from skmix.models.gaussian_process._algebra import Matrix, Product, per_entry
+from skmix.models.gaussian_process._algebra import Matrix, Product, for_products, per_entry
 
 _MAX_PAIRS_PER_ROW = 15  # on average, for listing the pairs to be worth it
 _MAX_PAIRS_PER_CELL = 2  # of a covariance matrix
@@ -51,21 +51,21 @@ class Pairs(NamedTuple):
 
     first: Indices
     second: Indices
-    weights: csr_array
+    weights: Matrix
 
 
-def listed_pairs(shares: csr_array, shifts: csr_array) -> Pairs | None:
-    """Return None if the rows have too many components for a list."""
-    (n_rows, n_compounds), lengths = shares.shape, np.diff(shares.indptr)
+def listed_pairs(fractions: csr_array, shares: Array, shifts: Array) -> Pairs | None:
+    """Take a share and a shift per entry. Return None if the rows have too many components."""
+    (n_rows, n_compounds), lengths = fractions.shape, np.diff(fractions.indptr)
     if not 0 < np.sum(lengths * (lengths - 1.0) / 2) <= _MAX_PAIRS_PER_ROW * n_rows:
         return None
-    rows, columns = per_entry(shares, np.arange(n_rows)), shares.indices.astype(np.int64)
+    rows, columns = per_entry(fractions, np.arange(n_rows)), fractions.indices.astype(np.int64)
     firsts = [np.flatnonzero(rows[gap:] == rows[:-gap]) for gap in range(1, lengths.max())]
     i = np.concatenate(firsts)
     j = np.concatenate([first + gap for gap, first in enumerate(firsts, start=1)])
     pairs, pair_of = np.unique(columns[i] * n_compounds + columns[j], return_inverse=True)
-    s, d = shares.data, shifts.data
-    weights = csr_array((s[i] * s[j] - d[i] * d[j], (rows[i], pair_of)), (n_rows, len(pairs)))
+    entries = shares[i] * shares[j] - shifts[i] * shifts[j]
+    weights = for_products(entries, rows[i], pair_of, (n_rows, len(pairs)))
     return Pairs(*np.divmod(pairs, n_compounds), weights)
 
 

@@ -15,8 +15,8 @@ from skmix.models.gaussian_process._neighbours import Neighbours
 from skmix.models.gaussian_process._novelty import KnownMixtures, Novelty
 from skmix.models.gaussian_process._process import Inputs, Piece, Process
 
-_ROWS_PER_PIECE = 512
-_DECIMALS = 4  # a row that is new to these is not predicted as known too
+_ROWS_PER_PIECE = 256
+_WHOLLY_NEW = 0.99  # a row that is this new is not predicted as known too
 
 # A piece, its weight in each row's result, its means, and the variance that the data explain.
 _Part = tuple[Piece, Array, Array, Array]
@@ -105,9 +105,9 @@ class Posterior(Record, frozen=True):
     ) -> Iterator[_Part]:
         assert self.local is not None
         process, division = self.process, self.local.division
-        inducing = process.blends(self.inducing)
+        inducing, shared = process.blends(self.inducing), process.shared_context(inputs)
         for_known = division.for_known(process, inputs.table, novelty.nearest)
-        newness = np.where(novelty.mixture.round(_DECIMALS) == 1, 1, novelty.mixture)
+        newness = np.minimum(novelty.mixture / _WHOLLY_NEW, 1)
         for experts, chosen, weights in (
             (self.local.of_known, for_known, 1 - newness),
             (self.local.of_new, division.for_new(process, inputs), newness),
@@ -116,14 +116,15 @@ class Posterior(Record, frozen=True):
             if with_variance and experts is not None:  # a group may span several pieces
                 factor = lru_cache(maxsize=1)(partial(experts.factor, process))
             for rows in _in_order_of(chosen, np.flatnonzero(weights)):
-                piece = process.piece(inputs, rows)
-                cross = process.cross_covariance(piece, inducing)
+                piece = process.piece(inputs, rows, shared)
                 if experts is not None:
-                    mean, explained = experts.predict(process, piece, cross, chosen[rows], factor)
+                    mean, explained = experts.predict(
+                        process, piece, inducing, chosen[rows], factor
+                    )
                 else:
                     assert self.neighbours is not None
                     mean, explained = self.neighbours.correct(process, self.noise, piece)
-                    mean += piece.means + cross @ self.alpha
+                    mean += piece.means + process.cross_times(piece, inducing, self.alpha)
                 yield piece, weights[rows], mean, explained
 
 

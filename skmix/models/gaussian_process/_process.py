@@ -15,12 +15,13 @@ from skmix.models.gaussian_process._compounds import Embedding
 from skmix.models.gaussian_process._covariance import Covariance
 from skmix.models.gaussian_process._excess import Excess
 from skmix.models.gaussian_process._law import Latents, Law, LinearisationPoint, Rows
-from skmix.models.gaussian_process._term import Blends, Block, Context
+from skmix.models.gaussian_process._term import Blends, Block, Context, ContextOfSubsets
 from skmix.models.gaussian_process._warp import Warp
 
 # A piece of a table, times the rows that it is compared with, should fit the processor's cache.
 _CELLS_PER_PIECE = 400_000
 _ROWS_PER_PIECE = (256, 1024)
+_MAX_SHARED_CELLS = 2_500_000  # of each kernel's matrix, of which there are about 20
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,17 @@ class Process(Record, frozen=True):
     law: Law
     point: LinearisationPoint
 
-    def piece(self, inputs: Inputs, positions: Indices) -> Piece:
+    def shared_context(self, inputs: Inputs) -> Context | None:
+        """Return the context that the pieces of a table can share, unless it is too large."""
+        is_small = len(inputs.compounds) * len(self.training) <= _MAX_SHARED_CELLS
+        return self.covariance.context(inputs.compounds, self.training) if is_small else None
+
+    def piece(self, inputs: Inputs, positions: Indices, shared: Context | None = None) -> Piece:
         part = inputs.take(positions)
-        context = self.covariance.context(part.compounds, self.training)
+        if shared is None:
+            context = self.covariance.context(part.compounds, self.training)
+        else:
+            context = ContextOfSubsets(shared, part.compounds, self.training)
         values = part.prior_values(self.warp)
         latents = self.covariance.latents(values, part.table, context, self.point)
         return Piece(
@@ -112,11 +121,15 @@ class Process(Record, frozen=True):
             (indices[starts[1:] - 1], indices[starts[:-1]], *inputs.table.solutes.values())
         )
         size = int(np.clip(_CELLS_PER_PIECE // n_columns, *_ROWS_PER_PIECE))
+        shared = self.shared_context(inputs) if len(inputs) > size else None
         for start in range(0, len(inputs), size):
-            yield self.piece(inputs, order[start : start + size])
+            yield self.piece(inputs, order[start : start + size], shared)
 
     def blends(self, training_rows: Rows) -> Blends:
         return Blends(training_rows, self.training)
 
     def cross_covariance(self, piece: Piece, training: Blends) -> Array:
         return self.covariance.matrix(Block(piece.context, piece.blends, training))
+
+    def cross_times(self, piece: Piece, training: Blends, weights: Array) -> Array:
+        return self.covariance.times(Block(piece.context, piece.blends, training), weights)

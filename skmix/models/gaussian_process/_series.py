@@ -8,15 +8,13 @@ from skmix._utils.types import Array
 from skmix.models.gaussian_process._algebra import (
     Matrix,
     Product,
-    for_products,
+    by_compound,
     outer,
     per_entry,
     row_sums,
     rowwise,
-    shaped_like,
 )
 from skmix.models.gaussian_process._hyperparameters import Gradient, Prior, Priors, Solution
-from skmix.models.gaussian_process._kernels import Identity
 from skmix.models.gaussian_process._term import Blends, Block, Term, TrainingData
 
 _SERIES_ONSET = 0.03
@@ -38,6 +36,10 @@ class Series(Term, frozen=True, tag="series"):
     def matrix(self, block: Block) -> Array:
         return block.theta["series"] * self._unscaled(block)
 
+    def times(self, block: Block, weights: Array) -> Array:
+        """Few blends share a pair, so the products stay sparse."""
+        return block.theta["series"] * (self._shared_pairs(block, lambda a, b: a @ b.T) @ weights)
+
     def diagonal(self, block: Block) -> Array:
         return block.theta["series"] * self._shared_pairs(block, rowwise)
 
@@ -47,9 +49,10 @@ class Series(Term, frozen=True, tag="series"):
     def _unscaled(self, block: Block) -> Array:
         return block.keep("fit", "series", lambda: self._shared_pairs(block, outer))
 
-    def _shared_pairs(self, block: Block, product: Product) -> Array:
-        left = self._presence(block.a)
-        right = self._presence(block.b) @ block.context.kernels[Identity()].T
+    def _shared_pairs(self, block: Block, product: Product) -> Matrix:
+        columns = block.b.compounds.positions(block.a.compounds.compounds)
+        left = self._presence(block.a)[:, columns >= 0]
+        right = self._presence(block.b)[:, columns[columns >= 0]]
         return (product(left, right) ** 2 - product(left * left, right * right)) / 2
 
     def _presence(self, blends: Blends) -> Matrix:
@@ -60,6 +63,6 @@ class Series(Term, frozen=True, tag="series"):
             presence = np.tanh(fractions.data / self.onset)
             excess = np.maximum(row_sums(fractions, presence**2) / 2, 1)
             presence /= per_entry(fractions, np.sqrt(excess))
-            return for_products(shaped_like(fractions, presence))
+            return by_compound(fractions, presence)
 
         return blends.cache.get_or_compute("presence", compute)

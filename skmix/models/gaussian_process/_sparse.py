@@ -34,11 +34,11 @@ def condition_sparsely(
 ) -> Posterior:
     """Fit a trend to the `thin` rows. They correct it for new mixtures, and all rows for known."""
     division, for_known, for_new = Division.of(inputs, thin, min(_ROWS_PER_EXPERT, n_inducing))
-    rows = _all_rows(process, inputs)
+    rows, shared = _all_rows(process, inputs), process.shared_context(inputs)
     inducing = rows.take(thin[one_row_per_mixture(inputs.table.take(thin), n_inducing)])
     trend, (alpha, noise) = _Trend(process, inducing), np.empty((2, len(thin)))
     for own in groups(for_new):
-        group = ExactProblem(process, process.piece(inputs, thin[own]), observed, sites)
+        group = ExactProblem(process, process.piece(inputs, thin[own], shared), observed, sites)
         noise[own] = trend.add(_reweighted(group))
     common, trends, alpha[np.hstack(groups(for_new))] = trend.solve()
 
@@ -62,10 +62,11 @@ def _experts_of_known(
 ) -> tuple[Experts, Array]:
     """Fit each group to what the trend leaves, and return those residuals too."""
     process = detail = trend.process
+    shared = process.shared_context(inputs)
 
     def problem(positions: Indices) -> ExactProblem:
-        group = ExactProblem(detail, process.piece(inputs, positions), observed, sites)
-        group.target -= process.cross_covariance(group.piece, trend.inducing) @ common
+        group = ExactProblem(detail, process.piece(inputs, positions, shared), observed, sites)
+        group.target -= process.cross_times(group.piece, trend.inducing, common)
         return group
 
     every = groups(of_row)

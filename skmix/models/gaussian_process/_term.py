@@ -16,7 +16,7 @@ from skmix.models.gaussian_process._hyperparameters import (
     Priors,
     Solution,
 )
-from skmix.models.gaussian_process._kernels import Kernel, KernelMatrices
+from skmix.models.gaussian_process._kernels import Kernel, KernelMatrices, KernelsOfSubsets
 from skmix.models.gaussian_process._law import Latents, Levels, LinearisationPoint, Rows
 
 T = TypeVar("T")
@@ -58,6 +58,23 @@ class Context:
     def weighted_sum(self, part: str, matrices: Mapping[str, Array]) -> Array:
         """Sum matrices, each times its variance ``theta["part.name"]``."""
         return total(self.theta[f"{part}.{name}"] * matrix for name, matrix in matrices.items())
+
+    def derived(self, key: Hashable, compute: Callable[["Context"], Array]) -> Array:
+        """Compute a matrix between the two sets of compounds, once."""
+        return self.cache.get_or_compute(key, lambda: compute(self))
+
+
+class ContextOfSubsets(Context):
+    """The context between some of the compounds of `whole`, whose matrices are cut from its own."""
+
+    kernels: KernelsOfSubsets
+
+    def __init__(self, whole: Context, a: Embedding, b: Embedding):
+        super().__init__(whole.theta, KernelsOfSubsets(whole.kernels, a, b), whole.conditions)
+        self.whole = whole
+
+    def derived(self, key: Hashable, compute: Callable[[Context], Array]) -> Array:
+        return super().derived(key, lambda _: self.kernels.cut(self.whole.derived(key, compute)))
 
 
 class Block:
@@ -140,6 +157,10 @@ class Term(Record, frozen=True):
     def matrix(self, block: Block) -> Array:
         """Return the covariance between ``block.a`` and ``block.b``, as a new array."""
         raise NotImplementedError
+
+    def times(self, block: Block, weights: Array) -> Array:
+        """Return ``matrix(block) @ weights``. A term of low rank need not form that matrix."""
+        return self.matrix(block) @ weights
 
     def diagonal(self, block: Block) -> Array:
         """Return the variance of each row of ``block.a``, as a new array."""
