@@ -14,7 +14,7 @@ from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skmix._folds import Splits, mixture_splits, plain_splits, run_folds
+from skmix._folds import Splits, mixture_splits, plain_splits, run_folds, take_params, take_rows
 from skmix._inspect import (
     ModelFacts,
     categories_of,
@@ -52,6 +52,7 @@ from skmix.mixtures import (
     MixtureTable,
     fit_table,
     fitted_table,
+    has_weight,
     is_mixture_table,
     parse_mixtures,
     target_for,
@@ -159,7 +160,8 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         y : array-like of shape (n_rows,)
             The measured values, or the classes.
         **params
-            Passed to the estimator's `fit`, such as ``sample_weight`` or ``censored``.
+            Passed to the estimator's `fit`, such as ``sample_weight`` or ``censored``. A row
+            that the model gets with the weight 0 is left out: of every step, check and interval.
 
         Returns
         -------
@@ -397,6 +399,16 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         if table is None:
             X = indexable(validate_data(self, X, skip_check_array=True))[0]
         target = target_for(self, y, X, np.shape(X)[0] if table is None else len(table))
+        if not (is_kept := has_weight(self.estimator, params, target)).all():
+            kept = np.flatnonzero(is_kept)
+            return self._fit(
+                take_rows(X, kept),
+                target.iloc[kept],
+                take_params(params, kept, len(target)),
+                progress,
+                always_refit=always_refit,
+                splits=splits and splits.take(is_kept),
+            )
         if is_classifier(self):
             self.measurements_, coverage = Classes.of(target), None
         else:

@@ -84,7 +84,7 @@ class ErrorJudge:
 
     @property
     def rounding(self) -> float:
-        return float(1e-9 * np.abs(self.result.y).max())
+        return float(1e-9 * np.abs(self.result.y[self.result.has_weight]).max())
 
     def _tail(self, excess: pd.Series) -> str:
         sides = {"high": excess.max(), "low": -excess.min()}

@@ -74,7 +74,7 @@ def has_true_zero(result: ValidationResult) -> bool:
     """
     unit = find_unit(result.labels.unit)
     is_absolute = unit.offset == 0 if unit else result.target.kind not in _TEMPERATURES
-    return result.classes is None and is_absolute and bool(result.y.min() > 0)
+    return result.classes is None and is_absolute and bool(result.y[result.has_weight].min() > 0)
 
 
 def chance_measure(result: ValidationResult) -> str:

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from skmix._folds import count_rows, take_params, take_rows
+from skmix._folds import count_rows, take_rows
 from skmix._utils.errors import about
 from skmix._utils.wording import Wording
 from skmix.domain import ApplicabilityDomain
@@ -109,8 +109,7 @@ class MultiTargetModel(BaseEstimator):
             Fitted.
         """
         X, n_rows, params, models = pin_basis(X), count_rows(X), params or {}, {}
-        for target, rows, values, model in tasks_of(self, y, n_rows, params):
-            own = take_params(params.get(target.name, {}), rows, n_rows)
+        for target, rows, values, model, own in tasks_of(self, y, n_rows, params):
             with about(f"Target {target.name!r}"):
                 models[target] = model.fit(take_rows(X, rows), values, **own)
         return self._hold(models)

@@ -13,7 +13,7 @@ from skmix._folds import Splits, count_rows, run_folds
 from skmix._inspect import refuse_frozen
 from skmix._utils.errors import InputError
 from skmix._utils.types import CrossValidation, TargetLike
-from skmix.mixtures import MixturesLike, is_mixture_table, parse_mixtures, target_for
+from skmix.mixtures import MixturesLike, has_weight, is_mixture_table, parse_mixtures, target_for
 
 
 def out_of_fold_predict(
@@ -75,11 +75,15 @@ def out_of_fold_predict(
     )
     if splits.failed:
         raise splits.failed["cv"].refusal
-    held_out["novelty"] = (
-        "unknown"
-        if table is None
-        else np.concatenate([table.take(test).novelty(table.take(train)) for train, test in folds])
-    )
+    held_out["novelty"] = "unknown"
+    if table is not None:
+        is_weighted = has_weight(estimator, params or {}, y)
+        held_out["novelty"] = np.concatenate(
+            [
+                table.take(test).novelty(table.take(train[is_weighted[train]]))
+                for train, test in folds
+            ]
+        )
     ordered = held_out.sort_values(["row", "fold"], ignore_index=True)
     first = ["row", "fold", "prediction", "observed", "novelty"]
     return ordered[[*first, *ordered.columns.drop([*first, "split"])]]

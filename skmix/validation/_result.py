@@ -151,6 +151,8 @@ class ValidationResult(ShownAsTable):
         Their measured values, or classes.
     censored : ndarray of bool
         The rows whose y is only a bound. They are in no error, score or plot.
+    has_weight : ndarray of bool
+        False for the rows with the weight 0, which were neither fitted nor scored.
     target : Target
         The name, unit and kind of the property.
     labels : Labels
@@ -222,6 +224,7 @@ class ValidationResult(ShownAsTable):
     table: MixtureTable
     y: NDArray[Any]
     censored: Mask
+    has_weight: Mask
     target: Target
     labels: Labels
     loss: str
@@ -258,6 +261,11 @@ class ValidationResult(ShownAsTable):
         return self.loss == "relative_error"
 
     @property
+    def is_measured(self) -> Mask:
+        """Which rows of X count as measurements: those that are no bound, and have a weight."""
+        return self.has_weight & ~self.censored
+
+    @property
     def assessed(self) -> pd.DataFrame:
         """The rows of `fitted` and of the hold-out, by position in X, and the ``set`` of each."""
         sets = [self.fitted.assign(set="training")]
@@ -276,9 +284,9 @@ class ValidationResult(ShownAsTable):
         Returns
         -------
         DataFrame
-            Those that are no bound.
+            Those that `is_measured` marks.
         """
-        return rows[~self.censored[rows["row"]]]
+        return rows[self.is_measured[rows["row"]]]
 
     def _headline(self) -> tuple[str, pd.DataFrame]:
         title = f"ValidationResult of {self.labels.target}, {counted(len(self.y), 'row')}"

@@ -111,8 +111,12 @@ def hold_out_rows(
     if is_test.dtype != bool or is_test.shape != (len(table),):
         raise InputError(f"test must be a mask of {len(table):,} booleans, one for each row of X.")
     if is_test[is_used].all() or not is_test[is_used].any():
-        rows = "rows" if is_used.all() else "blends"
-        raise InputError(f"test must mark some {rows} as the hold-out, and leave some to train on.")
+        only_blends = table.is_pure.any() and not is_used[table.is_pure].any()
+        rows = "blends" if only_blends else "rows"
+        unused = "" if is_used.all() else " Rows that the model leaves out do not count."
+        raise InputError(
+            f"test must mark some {rows} as the hold-out, and leave some to train on.{unused}"
+        )
     return is_test, "the rows marked as the test set"
 
 

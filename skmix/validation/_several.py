@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skmix._folds import mixture_splits, take_params, take_rows
+from skmix._folds import mixture_splits, take_rows
 from skmix._utils.errors import about
 from skmix._utils.types import RandomState
 from skmix.mixtures import MixturesLike, parse_mixtures, pin_basis
@@ -74,9 +74,13 @@ def validate_targets(
     is_test, description = hold_out_rows(table, positions >= 0, test, test_size, random_state)
     splits = mixture_splits(table.take(~is_test), n_splits, random_state)
     results = {}
-    for target, rows, values, estimator in tasks_of(model, y, len(table), by_target):
+    shared = options.get("params") or {}
+    params = {name: own.get("params", shared) or {} for name, own in by_target.items()}
+    for target, rows, values, estimator, own_params in tasks_of(
+        model, y, len(table), params, shared
+    ):
         own = {"n_jobs": model.n_jobs, **options, **by_target.get(target.name, {})}
-        own["params"] = take_params(own.get("params") or {}, rows, len(table))
+        own["params"] = own_params
         with about(f"Target {target.name!r}"):
             result = validate(
                 estimator,

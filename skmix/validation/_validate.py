@@ -18,7 +18,7 @@ from skmix._utils.text import counted
 from skmix._utils.types import ByCompound, Mask, Progress, RandomState, TargetLike
 from skmix._utils.wording import Message, Option, Wording
 from skmix.domain import KIND_IN_WORDS, ApplicabilityDomain
-from skmix.mixtures import MixturesLike, Target, parse_mixtures, target_for
+from skmix.mixtures import MixturesLike, Target, has_weight, parse_mixtures, target_for
 from skmix.validation import _rows, _summaries
 from skmix.validation._equation import equation_of, overfitting_notes
 from skmix.validation._result import Labels, ValidationResult
@@ -95,6 +95,7 @@ def validate(
     params : dict, default=None
         Passed to `fit`; an entry with one value per row is cut to each fold. Rows that
         ``"censored"`` marks as bounds are never scored, and are fitted if the model takes bounds.
+        Rows with the weight 0 are neither fitted nor scored, in the hold-out too.
     labels : Labels, default=None
         The target's unit and the compounds' names, for the report.
     wording : Wording, default=None
@@ -139,20 +140,21 @@ def validate(
     y = target.label(target_for(estimator, y, X, len(table)))
     data = Rows.of(X, table, y, dict(params or {}))
     model = _in_domain(estimator, n_splits=n_splits, random_state=random_state, n_jobs=n_jobs)
-    data, is_used, notes = _rows_for(model, data)
+    is_weighted = has_weight(model, data.params, y)
+    data, is_used, notes = _rows_for(model, data, is_weighted)
     is_test, description = _rows.hold_out_rows(
         table, is_used, test, test_size, random_state, keeps_pure_rows=bool(compare_rules)
     )
-    model = _rows.with_pure_values(model, data, pure_values, is_test)
+    model = _rows.with_pure_values(model, data.take(is_weighted), pure_values, is_test[is_weighted])
     if not is_classifier(model):
-        pure_values = data.take(~is_test).pure_values(pure_values)
+        pure_values = data.take(is_weighted & ~is_test).pure_values(pure_values)
     if splits is not None:
         _check_splits(splits, int(np.sum(~is_test)))
         splits = splits.take(is_used[~is_test])
 
     prepare_conformers(model, table, n_jobs, progress)
     study = Study.run(model, data.take(is_used & ~is_test), splits, nested_coverage, progress)
-    if study.facts.given_pure_values and not table.is_pure.all():
+    if study.facts.given_pure_values and not table.is_pure[is_weighted].all():
         done = "fitted and scored" if _rows.needs_pure_values(model) else "scored"
         notes.insert(0, (f"The model is given pure values, so only blends are {done}.",))
         is_used &= ~table.is_pure
@@ -169,13 +171,14 @@ def validate(
     rules = None
     if compare_rules:
         rules = compare_mixing_rules(
-            study, data.take(is_test), of_rules, pure_values, wording, **run
+            study, data.take(is_weighted & is_test), of_rules, pure_values, wording, **run
         )
     return ValidationResult(
         model=model,
         table=parse_mixtures(X, "all", categories=own) if (own := categories_of(model)) else table,
         y=data.y.to_numpy(copy=True),
         censored=data.is_bound,
+        has_weight=is_weighted,
         target=target,
         labels=labels,
         loss=study.scoring.losses[-1],
@@ -242,20 +245,28 @@ def _in_domain(estimator: BaseEstimator, **options: Any) -> ApplicabilityDomain:
     return model.set_params(coverage=coverage, **options)
 
 
-def _rows_for(model: ApplicabilityDomain, data: Rows) -> tuple[Rows, Mask, list[Message]]:
-    """Mark the rows that the model can be fitted on, with a note on any bounds among them."""
-    is_used = np.ones(len(data.y), dtype=bool)
-    if _rows.needs_pure_values(model) and not (is_used := ~data.table.is_pure).any():
-        raise InputError("A blending rule is scored on blends, but every row of X is pure.")
-    if data.is_bound[is_used].all():
+def _rows_for(
+    model: ApplicabilityDomain, data: Rows, is_weighted: Mask
+) -> tuple[Rows, Mask, list[Message]]:
+    """Mark the rows that the model can be fitted on, with notes on bounds and on weights of 0."""
+    is_used, is_bound = is_weighted.copy(), data.is_bound & is_weighted
+    notes: list[Message] = []
+    if n_rows := int(np.sum(~is_weighted)):
+        notes.append((f"The study leaves out {counted(n_rows, 'row')} with the weight 0.",))
+    if _rows.needs_pure_values(model):
+        is_used &= ~data.table.is_pure
+        if not is_used.any():
+            raise InputError("A blending rule is scored on blends, but every row of X is pure.")
+    if is_bound[is_used].all():
         raise InputError("Every value is a bound, so no error can be measured.")
     fate = "They are fitted as bounds, and errors are taken over the other rows."
     if not _rows.takes_bounds(model.estimator):
         fate = "This model cannot take bounds, so they are neither fitted nor scored."
-        is_used &= ~data.is_bound
+        is_used &= ~is_bound
         data = replace(data, params={k: v for k, v in data.params.items() if not names_bounds(k)})
-    note = f"Only a bound is known for {counted(int(data.is_bound.sum()), 'row')}. {fate}"
-    return data, is_used, [(note,)] if data.is_bound.any() else []
+    if is_bound.any():
+        notes.append((f"Only a bound is known for {counted(int(is_bound.sum()), 'row')}. {fate}",))
+    return data, is_used, notes
 
 
 def _test_of_chance(study: Study, n_permutations: int, **options: Any) -> YRandomization | None:

@@ -14,11 +14,13 @@ from sklearn.utils.parallel import delayed
 
 from skmix._folds import (
     Fold,
+    Splits,
     count_rows,
     is_censored,
     names_bounds,
     predict_fold,
     run_tasks,
+    take_params,
     take_rows,
 )
 from skmix._inspect import refuse_frozen
@@ -31,6 +33,7 @@ from skmix._utils.types import (
     Array,
     CrossValidation,
     Indices,
+    Mask,
     Progress,
     RandomState,
     Splitter,
@@ -42,6 +45,7 @@ from skmix.mixtures import (
     MixturesLike,
     MixtureTable,
     has_slot_names,
+    has_weight,
     is_mixture_table,
     parse_mixtures,
     target_for,
@@ -138,7 +142,7 @@ def y_randomization(
         None scores the fit, as the papers do. Give folds for a model that can fit anything.
     params : dict, default=None
         Passed to `fit`, such as the groups of a selector. A bound (``"censored"``) moves with its
-        value, and is not scored.
+        value, and is not scored. Rows with the weight 0 are left out.
     random_state : int, default=None
         Seed of the shuffles.
     n_jobs : int, default=None
@@ -165,10 +169,13 @@ def y_randomization(
         raise InputError("A classifier is scored on its probabilities, so it needs predict_proba.")
     table = parse_mixtures(X, "all") if is_mixture_table(X) or shuffle != "rows" else None
     y = target_for(estimator, y, X, count_rows(X))
+    procedure = _Procedure(estimator, None if cv is None else check_cv(cv), params or {})
+    if not (is_kept := has_weight(estimator, procedure.params, y)).all():
+        rows, procedure = np.flatnonzero(is_kept), procedure.on_rows(X, y, is_kept)
+        X, y, table = take_rows(X, rows), y.iloc[rows], table and table.take(rows)
     if table is not None and shuffle == "mixtures" and not table.mixture_ids.any():
         raise InputError("The data has one mixture, so none can be swapped. Use shuffle='rows'.")
     seeds = np.random.default_rng(random_state).integers(2**63, size=n_permutations).tolist()
-    procedure = _Procedure(estimator, None if cv is None else check_cv(cv), params or {})
     runs = (delayed(_run)(procedure, X, y, shuffle, seed) for seed in [None, *seeds])
     score, *null_scores = run_tasks("Y-randomising", runs, n_jobs, progress)
     return YRandomization(score, np.array(null_scores), shuffle, cv is not None)
@@ -179,6 +186,17 @@ class _Procedure:
     estimator: BaseEstimator
     cv: Splitter | None
     params: Mapping[str, Any]
+
+    def on_rows(self, X: MixturesLike, y: pd.Series, is_kept: Mask) -> "_Procedure":
+        """Return the procedure for some of the rows. `cv` may name rows by their position in X."""
+        cv = self.cv
+        if cv is not None:
+            rows = np.arange(len(y))
+            folds = [(rows[train], rows[test]) for train, test in cv.split(X, y)]
+            cv = check_cv(Splits({"cv": folds}).take(is_kept).folds.get("cv", []))
+        return _Procedure(
+            self.estimator, cv, take_params(self.params, np.flatnonzero(is_kept), len(y))
+        )
 
     def score(self, X: MixturesLike, y: pd.Series) -> float:
         classes = np.unique(y.to_numpy()) if is_classifier(self.estimator) else None
