@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import cho_solve
-from scipy.special import erfcx
 
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Indices
@@ -22,13 +21,13 @@ from skmix.models.gaussian_process._hyperparameters import (
     Prior,
     Solution,
 )
+from skmix.models.gaussian_process._sites import damped, truncation
+from skmix.models.gaussian_process._smooth import by_matern_lengths
 from skmix.models.gaussian_process._steps import NewtonSteps
 
 # The number of rounds is fixed, so the result is a smooth function of the data.
 _LEARNING_ROUNDS, _ROUNDS_PER_PIECE = 14, 4
-_DAMPING = 0.6  # the share of each update of the sites that is taken
 _LEAST_PRECISION = 1e-4
-_MAX_SCORE = 25.0  # beyond it the tail formulas lose their digits
 _JITTER = 1e-11
 _NUGGET = 1e-6  # of the variance, since inducing rows may coincide
 _OFFSET_PRIOR, _VARIANCE_PRIOR = Prior(1.0, 1.0), Prior(4.0, 1.5)
@@ -116,9 +115,7 @@ class Solved(NamedTuple):
     def next_sites(self, data: Labelled, prior_means: Array | float = 0.0) -> tuple[Array, Array]:
         means, variances = self.left_out()
         values, noise = _sites(data, prior_means + means, variances)
-        values -= prior_means
-        kept, taken = (1 - _DAMPING) / self.noise, _DAMPING / noise
-        return (kept * self.values + taken * values) / (kept + taken), 1 / (kept + taken)
+        return damped((self.values, self.noise), (values - prior_means, noise))
 
 
 def learn_kernel(data: Labelled, groups: Indices) -> tuple[ProbitKernel, Solved]:
@@ -174,21 +171,18 @@ def condition(
 def _sites(data: Labelled, means: Array | float, variances: Array | float) -> tuple[Array, Array]:
     """Match the moments of N(f; mean, variance) Φ(sign · f). A weight multiplies the precision."""
     stds = np.sqrt(1 + variances)
-    scores = np.clip(data.signs * means / stds, -_MAX_SCORE, _MAX_SCORE)
-    ratios = np.sqrt(2 / np.pi) / erfcx(-scores / np.sqrt(2))  # N(z) / Φ(z)
-    curvatures = ratios * (scores + ratios) / stds**2
+    rises, falls = truncation(data.signs * means / stds)
+    curvatures = falls / stds**2
     noise = 1 / np.maximum(curvatures / (1 - curvatures * variances), _LEAST_PRECISION)
-    return means + data.signs * ratios / stds * (variances + noise), noise / data.weights
+    return means + data.signs * rises / stds * (variances + noise), noise / data.weights
 
 
 def _gradient(
     solution: Solution, offset: float, smooth: Array, decay: Array, u: Array, groups: Indices
 ) -> Gradient:
-    # By the log length of an input u, the derivative of the covariance is 3 decay ∘ (u - u')².
-    alpha, weighted = solution.alpha[:, None], decay * solution.inverse
-    traces = 2 * (weighted.sum(axis=0) @ u**2 - np.sum(u * (weighted @ u), axis=0))
-    directions = u**2 * (decay @ alpha) - 2 * u * (decay @ (alpha * u)) + decay @ (alpha * u**2)
-    summed = 3 * np.eye(groups.max() + 1)[groups]
+    alpha = solution.alpha[:, None]
+    traces, directions = by_matern_lengths(solution, 3 * decay, u)
+    summed = np.eye(groups.max() + 1)[groups]
     return {
         "offset": Derivative(
             np.array([offset * solution.inverse.sum()]), np.full_like(alpha, offset * alpha.sum())

@@ -32,6 +32,17 @@ def holds_recipes(table: MixtureTable) -> bool:
     return bool(share >= _LEAST_SHARE_OF_ROWS and n_ingredients <= _MAX_INGREDIENTS)
 
 
+def by_matern_lengths(solution: Solution, decay: Array, u: Array) -> Derivative:
+    """Differentiate a Matérn 3/2 covariance by the log length of each scaled input in `u`.
+
+    The derivative is decay ∘ (u - u')², where `decay` is 3 · variance · exp(-√3 · distance).
+    """
+    alpha, weighted = solution.alpha[:, None], decay * solution.inverse
+    traces = 2 * (weighted.sum(axis=0) @ u**2 - np.sum(u * (weighted @ u), axis=0))
+    directions = u**2 * (decay @ alpha) - 2 * u * (decay @ (alpha * u)) + decay @ (alpha * u**2)
+    return Derivative(traces, directions)
+
+
 class Smooth(Term, frozen=True, tag="smooth"):
     """A Matérn 3/2 kernel on the square roots of the fractions and on the conditions.
 
@@ -73,16 +84,12 @@ class Smooth(Term, frozen=True, tag="smooth"):
         return np.full(len(block.a), block.theta["smooth"])
 
     def gradient(self, block: Block, solution: Solution) -> Gradient:
-        # By the log length of an input u, the derivative is decay ∘ (u - u')².
-        distances, alpha = self._distances(block), solution.alpha[:, None]
+        distances = self._distances(block)
         u = self._inputs(block.a) / block.theta["smooth.length"]
         decay = 3 * block.theta["smooth"] * np.exp(-distances)
-        weighted = decay * solution.inverse
-        traces = 2 * (weighted.sum(axis=0) @ u**2 - np.sum(u * (weighted @ u), axis=0))
-        directions = u**2 * (decay @ alpha) - 2 * u * (decay @ (alpha * u)) + decay @ (alpha * u**2)
         return {
             "smooth": solution.derivative(decay * (1 + distances), 1 / 3),
-            "smooth.length": Derivative(traces, directions),
+            "smooth.length": by_matern_lengths(solution, decay, u),
         }
 
     def _distances(self, block: Block) -> Array:
