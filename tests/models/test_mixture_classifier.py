@@ -125,6 +125,21 @@ def test_a_new_trade_name_gets_no_confident_answer_and_a_reason():
     assert "nothing to compare it by" in model.row_reasons(new).texts()[0]
 
 
+def test_a_trace_of_a_new_compound_changes_nothing():
+    X, y, _ = trade_names()
+    model, rows = MixtureClassifier().fit(X, y), X[::8]
+    found = model.predict_proba(rows.assign(name_3="Additive X", w_3=1e-9))
+    assert_allclose(found, model.predict_proba(rows), atol=1e-4)
+
+
+def test_a_new_additive_is_no_trace_where_additives_work_at_that_level():
+    X, y, _ = trade_names()
+    X = X.assign(w_1=X["w_1"] / 100, w_2=1 - X["w_1"] / 100)
+    model, rows = MixtureClassifier().fit(X, y), X[:1]
+    assert model.predict_proba(rows)[0, 0] > 0.8
+    assert_allclose(model.predict_proba(rows.assign(name_3="Additive X", w_3=0.001)), 0.5, atol=0.2)
+
+
 def test_a_table_of_properties_describes_a_new_trade_name():
     X, y, names = trade_names()
     hlb = pd.DataFrame({"HLB": 4 + 10 * (np.arange(12) % 2) + np.arange(12) / 6}, names)

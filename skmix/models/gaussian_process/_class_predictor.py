@@ -11,6 +11,7 @@ from skmix._utils.types import Array, Indices, Texts
 from skmix.mixtures import MixtureTable
 from skmix.models.gaussian_process._class_inputs import Encoder
 from skmix.models.gaussian_process._descriptors import Described
+from skmix.models.gaussian_process._novelty import KnownMixtures
 from skmix.models.gaussian_process._probit import (
     Labelled,
     ProbitKernel,
@@ -47,6 +48,9 @@ class ClassPredictor(Record, frozen=True):
     trust, trust_if_new : float
         A probability is proportional to ``p ** trust * base_rate ** (1 - trust)``, where p is the
         process's own. A row with a new compound takes the second.
+    least_fraction : float
+        Below this fraction of new compounds, a row takes the second trust only in proportion, so
+        that a trace changes nothing.
     """
 
     encoder: Encoder
@@ -55,6 +59,7 @@ class ClassPredictor(Record, frozen=True):
     base_rates: Array
     trust: float
     trust_if_new: float
+    least_fraction: float
 
     @classmethod
     def fit(cls, table: MixtureTable, described: Described, codes: Indices, weights: Array) -> Self:
@@ -64,12 +69,13 @@ class ClassPredictor(Record, frozen=True):
         weights = np.clip(weights[order], 1 / _MAX_WEIGHT_RATIO, _MAX_WEIGHT_RATIO)
         encoder, sample = Encoder.fit(table, described), _inducing_rows(codes)
         inputs, n_classes = encoder(table), int(codes.max()) + 1
+        learned = [1] if n_classes == 2 else range(n_classes)
         others = np.setdiff1d(np.arange(len(codes)), sample)
         pieces = [others[k : k + _ROWS_PER_PIECE] for k in range(0, len(others), _ROWS_PER_PIECE)]
         compounds = _compounds_to_leave_out(table.take(sample), encoder)
         processes, of_rows, of_compounds = [], [], []
         with one_thread():
-            for code in range(n_classes == 2, n_classes):
+            for code in learned:
                 data = Labelled(inputs, np.where(codes == code, 1.0, -1.0), weights)
                 kernel, solved = learn_kernel(_take(data, sample), encoder.groups)
                 rest = (_take(data, rows) for rows in pieces)
@@ -84,7 +90,10 @@ class ClassPredictor(Record, frozen=True):
         shares = np.repeat(np.minimum(_MAX_ROWS_PER_COMPOUND / sizes, 1), sizes)
         trust = _trust(np.array(of_rows), rates, codes[sample], weights[sample])
         if_new = _trust(np.array(of_compounds), rates, codes[rows], weights[rows] * shares)
-        return cls(encoder, inputs[sample], tuple(processes), rates, trust, min(trust, if_new))
+        least = float(KnownMixtures.of(table).least.min())
+        return cls(
+            encoder, inputs[sample], tuple(processes), rates, trust, min(trust, if_new), least
+        )
 
     def new_among(self, compounds: Texts) -> Texts:
         return compounds[~pd.Index(compounds).isin(self.encoder.training.compounds)]
@@ -95,8 +104,9 @@ class ClassPredictor(Record, frozen=True):
         batches = (table.take(slice(start, start + _ROWS_PER_BATCH)) for start in starts)
         with one_thread():
             scores = np.hstack([self._scores(self.encoder(own, new)) for own in batches])
-        is_new = table.holds([] if new is None else list(new.compounds))
-        trust = np.where(is_new, self.trust_if_new, self.trust)[:, None]
+        is_new = table.positions_in(self.encoder.training.compounds) < 0
+        novelty = np.minimum(table.members @ is_new / self.least_fraction, 1)[:, None]
+        trust = (1 - novelty) * self.trust + novelty * self.trust_if_new
         return np.exp(_log_probabilities(scores, self.base_rates, trust))
 
     def _scores(self, inputs: Array) -> Array:
