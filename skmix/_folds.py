@@ -63,6 +63,24 @@ class Splits:
         """The splits that the data supports, and the model does not."""
         return {name: why for name, why in self.unsupported.items() if why.fold is not None}
 
+    def without(self, name: str) -> "Splits":
+        """Return the other splits.
+
+        Parameters
+        ----------
+        name : str
+            The split to leave out, whether it can be run or not.
+
+        Returns
+        -------
+        Splits
+            With the same folds.
+        """
+        return Splits(
+            {key: own for key, own in self.folds.items() if key != name},
+            {key: why for key, why in self.unsupported.items() if key != name},
+        )
+
     def within(self, is_used: NDArray[np.bool_]) -> "Splits":
         """Cut every fold down to some rows, and drop the folds that this leaves a side short.
 

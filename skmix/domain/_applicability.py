@@ -24,7 +24,7 @@ from skmix._inspect import (
     refuse_frozen,
 )
 from skmix._utils.choices import BASES
-from skmix._utils.errors import InputError
+from skmix._utils.errors import InputError, about
 from skmix._utils.parameters import check_choice, check_count
 from skmix._utils.quiet import quietly, warn
 from skmix._utils.reasons import ReasonsMixin, RowReasons
@@ -34,6 +34,7 @@ from skmix._utils.wording import Wording
 from skmix.domain._calibration import Calibration
 from skmix.domain._checks import Checks
 from skmix.domain._classes import Classes
+from skmix.domain._conditions_out import CONDITIONS_OUT, with_conditions_out
 from skmix.domain._evidence import Evidence, Examiner
 from skmix.domain._held_out import VERDICT, CalibrationWarning, CheckFold, HeldOut
 from skmix.domain._inputs import (
@@ -50,6 +51,7 @@ from skmix.mixtures import (
     ALL_TABLE_FEATURES,
     MixturesLike,
     MixtureTable,
+    check_classes,
     fit_table,
     fitted_table,
     has_weight,
@@ -395,20 +397,7 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         splits: Splits | None = None,
     ) -> HeldOut:
         self._check_parameters(always_refit)
-        table = fit_table(self, X) if is_mixture_table(X) else None
-        if table is None:
-            X = indexable(validate_data(self, X, skip_check_array=True))[0]
-        target = target_for(self, y, X, np.shape(X)[0] if table is None else len(table))
-        if not (is_kept := has_weight(self.estimator, params, target)).all():
-            kept = np.flatnonzero(is_kept)
-            return self._fit(
-                take_rows(X, kept),
-                target.iloc[kept],
-                take_params(params, kept, len(target)),
-                progress,
-                always_refit=always_refit,
-                splits=splits and splits.take(is_kept),
-            )
+        X, table, target, params = self._training_rows(X, y, params)
         if is_classifier(self):
             self.measurements_, coverage = Classes.of(target), None
         else:
@@ -431,11 +420,14 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         # Only least squares and its kin have held-out residuals that follow from the leverage.
         linear = self.remoteness_.leverage if facts.is_linear and facts.keeps_unit else None
         is_refitted = always_refit or coverage is not None or linear is None
+        splits = (splits or self._splits(X, table)) if is_refitted else Splits()
+        if coverage is not None and table is not None:
+            splits = with_conditions_out(splits, table, self.n_splits, self.random_state)
         rows, splits = run_folds(
             self.estimator,
             parsed_once(self.estimator_, X, table),
             target,
-            (splits or self._splits(X, table)) if is_refitted else Splits(),
+            splits,
             CheckFold(self.checks_, self.measurements_, measure),
             params=params,
             n_jobs=self.n_jobs,
@@ -450,7 +442,24 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
             self.residuals_ = TrainingResiduals.fit(
                 values.observed, seen.rows, linear, rows, self.calibration_
             )
-        return HeldOut(rows, splits, self.calibration_, self.measurements_)
+        return HeldOut(rows, splits.without(CONDITIONS_OUT), self.calibration_, self.measurements_)
+
+    def _training_rows(
+        self, X: Any, y: Any, params: Mapping[str, Any]
+    ) -> tuple[Any, MixtureTable | None, pd.Series, Mapping[str, Any]]:
+        """Check all rows, and return those with a weight: X, its mixtures, y and `params`."""
+        table = fit_table(self, X) if is_mixture_table(X) else None
+        if table is None:
+            X = indexable(validate_data(self, X, skip_check_array=True))[0]
+        target = target_for(self, y, X, np.shape(X)[0] if table is None else len(table))
+        kept = np.flatnonzero(has_weight(self.estimator, params, target))
+        if len(kept) == len(target):
+            return X, table, target, params
+        if is_classifier(self):
+            with about("Without the rows whose sample_weight is 0"):
+                check_classes(target.iloc[kept])
+        own = take_params(params, kept, len(target))
+        return self._training_rows(take_rows(X, kept), target.iloc[kept], own)
 
     def _as_the_estimator_read(self, X: Any, table: MixtureTable | None) -> MixtureTable | None:
         """Add the categories to `table`: only the estimator knows which texts are conditions."""

@@ -21,7 +21,10 @@ def fit_and_hold_out(
     params: Mapping[str, Any] | None = None,
     splits: Splits | None = None,
 ) -> HeldOut:
-    """Fit `model`, and return its out-of-fold rows, which a validation can use too."""
+    """Fit `model`, and return its out-of-fold rows, which a validation can use too.
+
+    Those rows and `splits` count positions among the rows whose weight is not 0.
+    """
     return model._fit(X, y, params or {}, progress, always_refit=True, splits=splits)
 
 

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from msgspec import field
 from msgspec.structs import replace
 
 from skmix._inspect import Scale
@@ -12,6 +13,7 @@ from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.records import Record
 from skmix._utils.types import Array
 from skmix.domain._checks import BEYOND_RANGE
+from skmix.domain._conditions_out import CONDITIONS_OUT
 from skmix.domain._evidence import PLAIN_NOVELTY, Evidence
 from skmix.domain._reach import only
 from skmix.domain._remoteness import Measure
@@ -21,6 +23,8 @@ _ACCEPTED_SHARE = 0.95
 _LEAST_LIMIT_OVER_MEDIAN = 1.5
 # A row may reach a little further than held-out rows did, and always a factor of about 4.
 _REACH_OVER_HELD_OUT, _LEAST_REACH_LIMIT = 1.25, 1.25
+# Without held-out conditions, an interval holds only this near those of its own mixture.
+_NEAR_CONDITIONS = 0.4
 # A jump within this many typical errors may be noise.
 _LEAST_JUMP_LIMIT = 2.0
 # Longer jumps are trusted if at least this many were held out, and this share of them proved right.
@@ -30,8 +34,8 @@ _MARGIN_IN_STANDARD_ERRORS = 0.5
 _ROUNDING = 1e-9
 _TINY = 1e-300
 _COLUMNS = [
-    *("row", "unit", "novelty", "passed", "is_bound"),
-    *("error", "spread", "remoteness", "reach", "jump"),
+    *("split", "row", "unit", "mixture_unit", "novelty", "untried", "passed", "is_bound"),
+    *("error", "spread", "remoteness", "reach", "condition_reach", "jump"),
 ]
 
 ASSESSED = ["prediction", "lower", "upper", "leverage", "novelty", "in_domain", "reason"]
@@ -96,6 +100,11 @@ class Calibration(Record, frozen=True):
         What an interval of this `coverage` needs.
     jump_limit : float
         In typical errors.
+    untried : dict
+        The kinds of `Reach.untried` that enough held-out rows had. Their `reach_limit` is that of
+        the conditions, and the fractions keep that of `beyond_range`.
+    condition_limit : float
+        The largest reach of the conditions for any other row.
     """
 
     measure: Measure
@@ -103,6 +112,8 @@ class Calibration(Record, frozen=True):
     fewest_units: int
     kinds: dict[str, Kind]
     jump_limit: float
+    untried: dict[str, Kind] = field(default_factory=dict)
+    condition_limit: float = _NEAR_CONDITIONS
 
     @classmethod
     def fit(
@@ -122,7 +133,8 @@ class Calibration(Record, frozen=True):
             if whole.n_units < self.fewest_units:
                 own = replace(own, half_width=math.nan, n_units=whole.n_units)
             kinds[name] = own if math.isnan(own.half_width) else replace(own, n_units=whole.n_units)
-        return replace(self, kinds=kinds, jump_limit=fewer.jump_limit)
+        untried = {name: own for name, own in fewer.untried.items() if name in self.untried}
+        return replace(self, kinds=kinds, jump_limit=fewer.jump_limit, untried=untried)
 
     @classmethod
     def _fit(
@@ -136,12 +148,10 @@ class Calibration(Record, frozen=True):
         rows = held_out.reindex(columns=_COLUMNS).astype({"passed": bool, "is_bound": bool})
         rows = rows.assign(score=rows["error"].abs() / rows["spread"].clip(lower=_TINY))
         rows = rows[np.isfinite(rows["score"].to_numpy(float))]
-        limits, is_accepted, kinds = (
-            _limits(rows, measure, fallback_limit),
-            rows["passed"].copy(),
-            {},
-        )
-        for name, (limit, reach_limit) in limits.items():
+        at_other_conditions = rows[rows["untried"] != ""]
+        rows = rows[rows["split"] != CONDITIONS_OUT]
+        is_accepted, kinds = rows["passed"].copy(), {}
+        for name, (limit, reach_limit) in _limits(rows, measure, fallback_limit).items():
             own = rows[rows["novelty"] == name]
             is_near = (own["remoteness"] <= limit) | (measure == "leverage")
             is_accepted[own.index] &= is_near & (own["reach"] <= reach_limit)
@@ -156,7 +166,29 @@ class Calibration(Record, frozen=True):
         for name, width in zip(_OF_KNOWN_MIXTURES, (half_width, widest), strict=True):
             kinds[name] = replace(kinds[name], error=error, half_width=width, n_units=n_units)
         beyond = rows[is_accepted & (rows["novelty"] == BEYOND_RANGE)]
-        return cls(measure, coverage, fewest_units, kinds, _jump_limit(beyond, error))
+        near = _NEAR_CONDITIONS if coverage else _LEAST_REACH_LIMIT
+        result = cls(measure, coverage, fewest_units, kinds, _jump_limit(beyond, error), {}, near)
+        return result._with_untried(at_other_conditions)
+
+    def _with_untried(self, rows: pd.DataFrame) -> Self:
+        """Add a kind for each cause of `Reach.untried`. None is narrower than `beyond_range`.
+
+        All compositions of a mixture err together at another condition, so the units are mixtures.
+        """
+        beyond, untried = self.kinds[BEYOND_RANGE], {}
+        is_near = (rows["remoteness"] <= beyond.remoteness_limit) | (self.measure == "leverage")
+        is_accepted = rows["passed"] & is_near & (rows["reach"] <= beyond.reach_limit)
+        for name, own in rows.assign(unit=rows["mixture_unit"]).groupby("untried"):
+            error, width, n_units = _widths(own, is_accepted, self.coverage, self.fewest_units)
+            if n_units >= self.fewest_units:
+                longest = float(np.quantile(own["condition_reach"], _ACCEPTED_SHARE))
+                untried[str(name)] = replace(
+                    beyond,
+                    reach_limit=max(self.condition_limit, _REACH_OVER_HELD_OUT * longest),
+                    error=float(np.fmax(error, beyond.error)),
+                    half_width=float(np.maximum(width, beyond.half_width)),
+                )
+        return replace(self, untried=untried)
 
     def apply(self, evidence: Evidence) -> tuple[pd.DataFrame, RowReasons]:
         """Return the rows with their ``leverage`` and any interval, and the verdict's reasons."""
@@ -165,9 +197,19 @@ class Calibration(Record, frozen=True):
         kinds = [self.kinds[name] for name in names]
         numbers = [(k.remoteness_limit, k.reach_limit, k.error, k.half_width) for k in kinds]
         limit, reach_limit, error, half_width = np.array(numbers).T[:, codes]
+        condition_limit = np.full(len(rows), self.condition_limit)
+        for name, kind in self.untried.items():
+            own = rows["untried"].to_numpy() == name
+            condition_limit[own], error[own], half_width[own] = (
+                kind.reach_limit,
+                kind.error,
+                kind.half_width,
+            )
         leverage = rows["remoteness"].to_numpy() / limit
 
         reasons += only(evidence.reach_reasons, rows["reach"].to_numpy() > reach_limit)
+        is_far = rows["condition_reach"].to_numpy() > condition_limit
+        reasons += only(evidence.condition_reasons, is_far)
         ends: dict[str, Array] = {}
         if evidence.scale is not None:
             ends, doubts = self._intervals(rows, evidence.scale, error, half_width)
@@ -207,6 +249,8 @@ class Calibration(Record, frozen=True):
     def standardise(self, errors: Array, rows: pd.DataFrame) -> Array:
         """Divide errors by the held-out errors of their kind."""
         typical = rows["novelty"].map({name: kind.error for name, kind in self.kinds.items()})
+        for name, kind in self.untried.items():
+            typical = typical.mask(rows["untried"] == name, kind.error)
         with np.errstate(over="ignore"):  # any residual is infinite beside an error of zero
             return errors / np.maximum((typical * rows["spread"]).to_numpy(float), _TINY)
 

@@ -73,7 +73,7 @@ class Checks(Record, frozen=True):
 
         reasons = table.reasons_of(self.chemistry.reasons(table.compounds[is_new], described))
         reasons += range_reasons(table, training, margins, self.amounts.noun)
-        reasons += only(reach.reasons, reach.overall > margins.overall_reach)
+        reasons += only(reach.of_fractions.reasons, reach.overall > margins.overall_reach)
         if training.categories:
             reasons += TableSchema.of(training).unseen_levels(table)
         return Checked(_NOVELTIES[kinds], reach, widening, reasons)

@@ -16,6 +16,7 @@ from skmix.domain._checks import Checked, Checks
 from skmix.domain._classes import Classes
 from skmix.domain._components import Components
 from skmix.domain._measurements import Measurements
+from skmix.domain._reach import Part
 from skmix.domain._remoteness import Remoteness
 from skmix.mixtures import MixtureTable
 
@@ -33,14 +34,15 @@ class Evidence(NamedTuple):
     Attributes
     ----------
     rows : DataFrame
-        ``prediction``, ``novelty``, ``remoteness``, ``reach`` and ``mixture``. On `scale` also the
+        ``prediction``, ``novelty`` and ``remoteness``; of its `Reach` the ``mixture``, what is
+        ``untried``, the ``reach`` of the fractions and the ``condition_reach``. On `scale` also the
         prediction as ``centre``, its ``jump``, its ``spread`` (its error, up to one factor) and its
         ``extent`` (its distance from the furthest training value). ``past_bounds`` is how far it
         lies where only bounds were measured.
     reasons : RowReasons
         Those that need no calibration.
-    reach_reasons : RowReasons
-        Those that apply if the reach proves too long.
+    reach_reasons, condition_reasons : RowReasons
+        Those that apply if ``reach`` or ``condition_reach`` proves too long.
     scale : Scale or None
         None for classes, whose rows have a probability for each, and a spread of 1.
     """
@@ -48,6 +50,7 @@ class Evidence(NamedTuple):
     rows: pd.DataFrame
     reasons: RowReasons
     reach_reasons: RowReasons
+    condition_reasons: RowReasons
     scale: Scale | None
 
 
@@ -139,12 +142,21 @@ def _evidence(
     columns: dict[str, Any], checked: Checked | None, reasons: RowReasons, scale: Scale | None
 ) -> Evidence:
     """Add to a model's answers what the checks of the mixtures found."""
+    n_rows = len(reasons)
     if checked is None:
-        novelty: Texts = np.full(len(reasons), PLAIN_NOVELTY, dtype=object)
-        reach_reasons = RowReasons.none(len(reasons))
-        columns |= {"reach": 0.0, "mixture": -1}
+        novelty: Texts = np.full(n_rows, PLAIN_NOVELTY, dtype=object)
+        untried: Texts = np.full(n_rows, "", dtype=object)
+        fractions = conditions = Part(np.zeros(n_rows), RowReasons.none(n_rows))
+        columns["mixture"] = -1
     else:
-        novelty, reach_reasons = checked.novelty, checked.reach.reasons
-        columns |= {"reach": checked.reach.own, "mixture": checked.reach.mixture}
-    columns["novelty"] = pd.Series(novelty, dtype=object)
-    return Evidence(pd.DataFrame(columns, copy=False), reasons, reach_reasons, scale)
+        novelty, reach = checked.novelty, checked.reach
+        fractions, conditions, untried = reach.of_fractions, reach.of_conditions, reach.untried
+        columns["mixture"] = reach.mixture
+    columns |= {
+        "reach": fractions.reach,
+        "condition_reach": conditions.reach,
+        "novelty": pd.Series(novelty, dtype=object),
+        "untried": pd.Series(untried, dtype=object),
+    }
+    rows = pd.DataFrame(columns, copy=False)
+    return Evidence(rows, reasons, fractions.reasons, conditions.reasons, scale)

@@ -12,6 +12,7 @@ from skmix._utils.types import Indices
 from skmix.domain._calibration import Calibration
 from skmix.domain._checks import Checks
 from skmix.domain._classes import Classes
+from skmix.domain._conditions_out import CONDITIONS_OUT
 from skmix.domain._evidence import PLAIN_SCALE, Evidence, Examiner
 from skmix.domain._measurements import Measurements
 from skmix.domain._remoteness import Measure, Remoteness
@@ -40,7 +41,7 @@ class CheckFold:
         remoteness = Remoteness.fit(numbers, training, self.measure)
         target = self.target.take(fold.train).as_fitted(fold.fitted, fold.X_train)
         examiner = Examiner(fold.fitted, checks, remoteness, target)
-        rows, reasons, reach_reasons, scale = examiner(fold.X_test, tested)
+        rows, reasons, reach_reasons, condition_reasons, scale = examiner(fold.X_test, tested)
 
         # A model's scale need not survive pickling, as the model does.
         model = np.empty(len(rows), dtype=object)
@@ -49,8 +50,10 @@ class CheckFold:
             **self.target.take(fold.test).errors(rows, scale),
             reasons=reasons.per_row(),
             reach_reasons=reach_reasons.per_row(),
+            condition_reasons=condition_reasons.per_row(),
             passed=~reasons.is_outside,
             unit=self._units(fold, rows),
+            mixture_unit=-1 if self.checks is None else self.checks.ranges.mixture_ids[fold.test],
             model=model,
         )
 
@@ -70,7 +73,10 @@ class CheckFold:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The out-of-fold rows, the splits behind them, and the calibration that all of them gave."""
+    """The out-of-fold rows, the splits behind them, and the calibration that all of them gave.
+
+    The rows of `CONDITIONS_OUT` only calibrate. That split is not in `splits`, nor `assessed`.
+    """
 
     rows: pd.DataFrame
     splits: Splits
@@ -80,17 +86,19 @@ class HeldOut:
     def assessed(self) -> pd.DataFrame:
         """Assess each fold, calibrating on the residuals of all other rows without refitting."""
         columns = [*KEYS, *self.target.columns, *VERDICT, "reasons"]
-        if not len(self.rows):
-            return self.rows[KEYS].reindex(columns=columns).astype({"in_domain": bool})
+        reported = self.rows[self.rows["split"] != CONDITIONS_OUT]
+        if not len(reported):
+            return reported[KEYS].reindex(columns=columns).astype({"in_domain": bool})
         plain = None if isinstance(self.target, Classes) else PLAIN_SCALE
         parts = []
-        for _, own in self.rows.groupby(["split", "fold"], sort=False):
+        for _, own in reported.groupby(["split", "fold"], sort=False):
             others = self.rows[~self.rows["row"].isin(own["row"])]
             model = own["model"].iloc[0]
             evidence = Evidence(
                 own,
                 RowReasons.from_rows(own["reasons"]),
                 RowReasons.from_rows(own["reach_reasons"]),
+                RowReasons.from_rows(own["condition_reasons"]),
                 plain if model is None else describe(model).scale or PLAIN_SCALE,
             )
             result, reasons = self.calibration.on_fewer(others).apply(evidence)

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skmix._utils.reasons import ReasonCode, RowReasons
+from skmix._utils.reasons import Reason, ReasonCode, RowReasons
 from skmix._utils.records import Record
-from skmix._utils.types import Array, Indices, Mask
+from skmix._utils.types import Array, Indices, Mask, Texts
 from skmix.mixtures import MixtureTable, row_ids
 
 BEYOND_MIXTURE = ReasonCode(
@@ -32,6 +32,8 @@ BEYOND_CONDITION = ReasonCode(
     "beyond_condition",
     "{name} is too far beyond the values measured for this mixture, {low:g} to {high:g}",
 )
+UNTRIED_LEVEL = ReasonCode("untried_level", "this mixture was never measured with this {columns}")
+ANY_NUMBER = "(numbers)"  # the numeric conditions, as one cause
 
 
 class Ruler(Record, frozen=True):
@@ -42,7 +44,7 @@ class Ruler(Record, frozen=True):
     trace : float
         Keeps the log-odds of a trace, and of a pure compound, finite.
     condition_span : float
-        The reach of the whole training range of a condition.
+        The reach of the whole training range of a condition, and of another level or solute.
     rounding : float
         A shorter reach is the rounding of typed fractions.
     middle : float
@@ -62,6 +64,13 @@ class Ruler(Record, frozen=True):
 RULER = Ruler(trace=0.01, condition_span=2.0, rounding=0.01, middle=0.8)
 
 
+class Part(NamedTuple):
+    """A reach for each row, and what to say of a row if it proves too long."""
+
+    reach: Array
+    reasons: RowReasons
+
+
 class Reach(NamedTuple):
     """Where each row lies.
 
@@ -69,8 +78,13 @@ class Reach(NamedTuple):
     ----------
     mixture : ndarray of int
         The row's mixture among the `mixture_ids` of the training table, or -1.
-    own : ndarray
+    of_fractions : Part
         The distance beyond the rows of that mixture, or else beyond the blends of its compounds.
+    of_conditions : Part
+        The distance beyond the conditions of that mixture.
+    untried : ndarray of str
+        What `of_conditions` is due to: the categories and solutes that the row's mixture was never
+        measured with, or else `ANY_NUMBER`, or ``""``.
     overall : ndarray
         The distance towards a pure compound beyond every training blend.
     to_end : ndarray
@@ -78,16 +92,20 @@ class Reach(NamedTuple):
     in_widths : ndarray
         `own` over the width of the mixture's measured compositions; NaN if it has only one, or if
         a condition reaches further than the composition.
-    reasons : RowReasons
-        What to say of a row whose reach is too long.
     """
 
     mixture: Indices
-    own: Array
+    of_fractions: Part
+    of_conditions: Part
+    untried: Texts
     overall: Array
     to_end: Array
     in_widths: Array
-    reasons: RowReasons
+
+    @property
+    def own(self) -> Array:
+        """The longer of the two parts."""
+        return np.maximum(self.of_fractions.reach, self.of_conditions.reach)
 
 
 @dataclass(frozen=True)
@@ -151,18 +169,20 @@ class MeasuredRanges:
         to_end = (purest - self.ruler.log_odds(self.ruler.middle)).clip(0)
         if (self.training.n_components == 1).any():  # then held-out pure rows tell their error
             own, overall = own * is_blend, overall * is_blend
-        condition, by_condition = self._beyond_conditions(table, mixture)
-        is_condition = by_condition > own
-        in_widths[is_condition] = np.nan
-        own = np.maximum(own, by_condition)
         own[own < self.ruler.rounding] = 0
-        causes = np.where(
-            is_condition,
-            -1 - (mixture * len(table.condition_names) + condition),
-            ranges[worst] * len(table.compounds) + x.indices[worst],
-        )
-        reasons = self._reasons(table, causes, (own > 0) | (overall > 0))
-        return Reach(mixture, own, overall, to_end * (is_blend & ~is_known), in_widths, reasons)
+        causes = ranges[worst] * len(table.compounds) + x.indices[worst]
+
+        def word(cause: int) -> Reason:
+            k, compound = divmod(cause, len(table.compounds))
+            least, most = self.fractions[k].tolist()
+            code = BEYOND_MIXTURE if k < len(self.keys) else BEYOND_COMPOUND
+            return code(table.compounds[compound], basis=self.basis, low=least, high=most)
+
+        of_fractions = Part(own, _reasons(causes, (own > 0) | (overall > 0), word))
+        of_conditions, untried = self._of_conditions(table, mixture)
+        in_widths[of_conditions.reach > own] = np.nan
+        to_end *= is_blend & ~is_known
+        return Reach(mixture, of_fractions, of_conditions, untried, overall, to_end, in_widths)
 
     def coordinates(self, table: MixtureTable) -> Callable[[Indices], Array]:
         """Return what makes points of one mixture's rows, between which a distance is a reach."""
@@ -197,34 +217,52 @@ class MeasuredRanges:
         own = self.keys.get_indexer(np.where(of_entry < 0, -1, of_entry * n_compounds + compound))
         return mixture, np.where(own < 0, len(self.keys) + compound % (n_compounds + 1), own)
 
-    def _beyond_conditions(self, table: MixtureTable, mixture: Indices) -> tuple[Indices, Array]:
-        """Return the condition that is furthest beyond its mixture's range, and how far."""
-        if not table.condition_names:
-            return np.zeros(len(table), dtype=np.intp), np.zeros(len(table))
-        low, high = self.conditions[:, mixture]
-        gaps = np.nan_to_num(np.maximum(low - table.conditions, table.conditions - high)).clip(0)
-        gaps *= self._per_unit * (mixture >= 0)[:, None]
-        return gaps.argmax(axis=1), gaps.max(axis=1)
+    def _of_conditions(self, table: MixtureTable, mixture: Indices) -> tuple[Part, Texts]:
+        """Return how far the conditions lie from those of the mixture, and what is untried."""
+        untried = self._untried_levels(table, mixture)
+        is_new_level = untried != ""
+        reach = is_new_level * self.ruler.condition_span
+        reasons = _reasons(untried, is_new_level, lambda names: UNTRIED_LEVEL(columns=names))
+        if not (names := table.condition_names):
+            return Part(reach, reasons), untried
 
-    def _reasons(self, table: MixtureTable, causes: Indices, is_beyond: Mask) -> RowReasons:
-        """Word each distinct cause: a condition's is negative, and a fraction's is not."""
-        ids = np.zeros(len(table), dtype=np.intp)
-        codes, distinct = pd.factorize(causes[is_beyond])
-        ids[is_beyond] = codes + 1
-        reasons = []
-        for cause in distinct.tolist():
-            if cause < 0:
-                mixture, k = divmod(-1 - cause, len(table.condition_names))
-                low, high = self.conditions[:, mixture, k].tolist()
-                reasons.append(BEYOND_CONDITION(name=table.condition_names[k], low=low, high=high))
-            else:
-                k, compound = divmod(cause, len(table.compounds))
-                low, high = self.fractions[k].tolist()
-                code = BEYOND_MIXTURE if k < len(self.keys) else BEYOND_COMPOUND
-                reasons.append(
-                    code(table.compounds[compound], basis=self.basis, low=low, high=high)
-                )
-        return RowReasons(ids, [(), *((reason,) for reason in reasons)])
+        def word(cause: int) -> Reason:
+            own, k = divmod(cause, len(names))
+            least, most = self.conditions[:, own, k].tolist()
+            return BEYOND_CONDITION(name=names[k], low=least, high=most)
+
+        low, high = self.conditions[:, mixture]
+        gaps = np.nan_to_num(np.maximum(low - table.conditions, table.conditions - high))
+        gaps *= self._per_unit * (mixture >= 0)[:, None]
+        is_beyond = (longest := gaps.max(axis=1)) >= self.ruler.rounding
+        reasons += _reasons(mixture * len(names) + gaps.argmax(axis=1), is_beyond, word)
+        untried[is_beyond & ~is_new_level] = ANY_NUMBER
+        return Part(np.maximum(reach, longest * is_beyond), reasons), untried
+
+    def _untried_levels(self, table: MixtureTable, mixture: Indices) -> Texts:
+        """Name the categories and solutes that have a value which the row's mixture never had."""
+        untried, trained = np.full(len(table), "", dtype=object), _levels(self.training)
+        for name, levels in _levels(table).items():
+            if name in trained:
+                measured = pd.MultiIndex.from_arrays([self.mixture_ids, trained[name]]).unique()
+                is_new = measured.get_indexer(pd.MultiIndex.from_arrays([mixture, levels])) < 0
+                rows = is_new & (mixture >= 0)
+                untried[rows] = np.where(untried[rows] == "", name, untried[rows] + f" and {name}")
+        return untried
+
+
+def _reasons(causes: NDArray[Any], is_beyond: Mask, word: Callable[[Any], Reason]) -> RowReasons:
+    """Word each distinct cause among the rows that lie beyond."""
+    ids = np.zeros(len(causes), dtype=np.intp)
+    codes, distinct = pd.factorize(causes[is_beyond])
+    ids[is_beyond] = codes + 1
+    return RowReasons(ids, [(), *((word(cause),) for cause in distinct.tolist())])
+
+
+def _levels(table: MixtureTable) -> dict[str, Texts]:
+    """Count a solute as a category: a mixture's compounds are the same with their roles swapped."""
+    keys = np.append(table.compounds, "")
+    return table.categories | {name: keys[positions] for name, positions in table.solutes.items()}
 
 
 def extremes(values: Array, groups: Indices, n_groups: int) -> Array:

@@ -136,8 +136,8 @@ def test_reach_is_measured_in_log_odds_for_any_number_of_components():
 
 
 def test_a_condition_far_beyond_a_mixtures_own_is_outside():
-    X = pd.concat([blends(ALKANES[:5]).assign(temperature_K=t) for t in (300.0, 350.0)])
-    X = X.reset_index(drop=True).drop(index=[30, 31, 32])  # pentane with hexane, when hot
+    X = pd.concat([blends(ALKANES[:4]).assign(temperature_K=t) for t in (300.0, 350.0)])
+    X = X.reset_index(drop=True).drop(index=[18, 19, 20])  # pentane with hexane, when hot
     model = ApplicabilityDomain(Exact(), coverage=0.9).fit(X, heavy_atoms(X))
     pairs = [blends(pair, [0.5]) for pair in (ALKANES[:2], ALKANES[1:3])]
     reasons = model.assess(pd.concat(pairs).assign(temperature_K=345.0))["reason"].tolist()

@@ -1,0 +1,106 @@
+"""A known mixture at a temperature, at a level or in a role in which it was never measured."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+
+from skmix import (
+    ApplicabilityDomain,
+    MixingRuleTransformer,
+    MixtureRegressor,
+    load_model,
+    save_model,
+    validate,
+)
+from skmix.domain import Checks
+from skmix.domain._conditions_out import condition_folds
+from skmix.mixtures import parse_mixtures
+from tests.support import SOLVENTS, blends, heavy_atoms
+
+BLENDS = blends(SOLVENTS, (0.1, 0.5, 0.9))
+PAIRS = BLENDS.index.to_numpy() // 3
+SETTINGS = [("method", "closed", "open"), ("temperature_K", 300.0, 340.0)]
+
+
+def measured(column, usual, other, n_pairs, seed=0):
+    """All 45 pairs at one setting, and some also at another, which shifts each in its own way."""
+    rng = np.random.default_rng(seed)
+    shifts, is_twice = rng.normal(0, 0.5, 45)[PAIRS], rng.permutation(45)[PAIRS] < n_pairs
+    X = pd.concat([BLENDS.assign(**{column: own}) for own in (usual, other)], ignore_index=True)
+    y = heavy_atoms(X) + np.r_[0 * shifts, shifts] + rng.normal(0, 0.02, len(X))
+    is_known = np.r_[PAIRS >= 0, is_twice]
+    return X[is_known], y[is_known], X[~is_known], y[~is_known]
+
+
+def domain(column, **options):
+    model = make_pipeline(MixingRuleTransformer(conditions=column), Ridge(1e-3))
+    return ApplicabilityDomain(model, n_splits=3, **{"coverage": 0.9} | options)
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_intervals_hold_at_a_setting_that_other_mixtures_were_measured_at(setting):
+    hits = []
+    for seed in range(4):
+        X, y, new, true = measured(*setting, n_pairs=20, seed=seed)
+        model = domain(setting[0]).fit(X, y)
+        found = model.assess(new)
+        assert (found["novelty"] == "beyond_range").all() and found["in_domain"].mean() > 0.8
+        hits += list(((found["lower"] <= true) & (true <= found["upper"]))[found["in_domain"]])
+    assert np.mean(hits) > 0.85
+
+
+def test_a_model_file_keeps_what_other_mixtures_showed(tmp_path):
+    X, y, new, _ = measured(*SETTINGS[0], n_pairs=20)
+    estimator = MixtureRegressor(conditions="method", handbook=False)
+    model = ApplicabilityDomain(estimator, coverage=0.9, n_splits=2).fit(X, y)
+    save_model(model, tmp_path / "model.skmix")
+    found = load_model(tmp_path / "model.skmix").assess(new)
+    pd.testing.assert_frame_equal(found, model.assess(new))
+    assert found["in_domain"].any()
+
+
+@pytest.mark.parametrize("coverage", [0.9, None])
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_such_a_row_is_refused_if_too_few_mixtures_show_its_error(setting, coverage):
+    X, y, new, _ = measured(*setting, n_pairs=4)
+    found = domain(setting[0], coverage=coverage).fit(X, y).assess(new)
+    assert found["reason"].str.contains(setting[0]).all() and not found["in_domain"].any()
+
+
+def test_held_out_temperatures_do_not_vouch_for_a_level():
+    X, y, new, _ = measured(*SETTINGS[1], n_pairs=20)
+    X = X.assign(method=np.where(X["smiles_1"] == "CO", "open", "closed"))
+    new = new[new["smiles_1"] != "CO"]
+    model = domain(["temperature_K", "method"]).fit(X, y)
+    assert model.in_domain(new.assign(method="closed")).mean() > 0.8
+    reasons = model.assess(new.assign(method="open"))["reason"]
+    assert reasons.str.contains("this mixture was never measured with this method").all()
+
+
+def test_solute_and_solvent_swapped_are_not_the_measured_mixture():
+    rows = pd.DataFrame({"smiles_1": ["CO", "CCO"], "x_1": 1.0, "smiles_solute": ["CCO", "CO"]})
+    checked = Checks.fit(parse_mixtures(rows[:1]))(parse_mixtures(rows))
+    assert checked.novelty.tolist() == ["known_mixture", "beyond_range"]
+
+
+def test_a_study_reports_only_the_three_splits():
+    X, y, *_ = measured(*SETTINGS[0], n_pairs=20)
+    result = validate(domain("method"), X, y, n_splits=2)
+    splits = {"points_out", "mixtures_out", "compounds_out"}
+    assert set(result.predictions["split"]) == set(result.n_folds) == splits
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_each_mixture_with_two_settings_has_one_of_them_held_out_once(setting):
+    def tested(X):
+        folds = condition_folds(parse_mixtures(X, [setting[0]]), 5, 0)
+        assert all(sorted([*train, *test]) == list(range(len(X))) for train, test in folds)
+        return [sorted(X.index[test]) for _, test in folds]
+
+    X = measured(*setting, n_pairs=20)[0]
+    held_out = X.loc[np.concatenate(tested(X))].groupby(["smiles_1", "smiles_2"])[setting[0]]
+    assert held_out.size().tolist() == [3] * 20 and (held_out.nunique() == 1).all()
+    assert tested(X[::-1]) == tested(X)
+    assert tested(measured(*setting, n_pairs=45)[0]) == []
