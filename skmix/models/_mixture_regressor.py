@@ -297,11 +297,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         elif self.pure_table_ is not None:
             summary += " It was given the pure compounds' own values of the target."
         own = self.predictor_
-        if own and own.lean:
-            summary += (
-                " Trees came close to it on held-out rows, so where it is unsure of a new mixture, "
-                f"its prediction moves up to {own.lean.strength:.0%} of the way to theirs."
-            )
+        summary = " ".join([summary, *(own.remarks if own else ())])
         facts = ModelFacts.of(
             self,
             name="Gaussian process",
@@ -429,7 +425,8 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         assert self.unaided_ is not None
         values, stds = self.pure_table_.get(compounds)[:, 0], np.zeros(len(compounds))
         if (is_lacking := np.isnan(values)).any():
-            rows = gp.pure_rows(compounds[is_lacking], self.unaided_.schema_.examples)
+            like = self.unaided_.schema_.examples if self.training_ is None else self.training_
+            rows = gp.pure_rows(compounds[is_lacking], like)
             values[is_lacking], stds[is_lacking] = self.unaided_._predict(rows, None, True)
         return described.with_pure_values(values, stds)
 

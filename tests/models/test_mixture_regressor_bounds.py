@@ -1,19 +1,26 @@
 """The default model on tied, capped, censored and graded targets."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import truncnorm
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.pipeline import make_pipeline
 
-from skmix import MixingRuleTransformer, MixtureRegressor, load_model, save_model
+from skmix import (
+    FlashPointRegressor,
+    MixingRuleTransformer,
+    MixtureRegressor,
+    load_model,
+    save_model,
+)
 from skmix._utils.errors import InputError
 from skmix.datasets import load_flash_point
 from skmix.mixtures import parse_mixtures
 from skmix.models.gaussian_process import _fitting
 from skmix.models.gaussian_process._observations import Observations, Sites
-from tests.models.test_mixture_regressor import error, le_chatelier, noise
+from tests.models.test_mixture_regressor import blended, error, le_chatelier, noise
 from tests.support import GASES, blends
 
 X, Y = load_flash_point(return_X_y=True)
@@ -36,6 +43,52 @@ def test_a_cap_that_nobody_mentions_is_found(sign, tmp_path):
     assert (sign * prediction).max() == CAP
     assert_allclose(prediction[Y.between(360, 370)], y[Y.between(360, 370)], atol=4)
     assert std.min() > 0.1
+    assert f"value, {sign * CAP}, which was read as a limit" in model.model_facts().summary
+
+
+VOLATILE = pd.DataFrame({"smiles_1": ["CCCCC", "CCCCCC"], "smiles_2": "CCCCCCCC", "x_1": 0.5})
+
+
+@pytest.mark.parametrize("step", [1, 2, 5])
+def test_flash_points_in_whole_degrees_get_no_floor(step):
+    y = step * ((Y - 273.15) / step).round()
+    observed = Observations.of(parse_mixtures(X), y.to_numpy(), np.zeros(len(y)), np.ones(len(y)))
+    assert observed.floor == -np.inf
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_plateau_that_passes_for_a_cap_does_not_hold_a_row_far_beyond_it(sign):
+    plateau = pd.DataFrame({"smiles_1": "CO", "smiles_2": "CCCCCCCC", "x_1": np.r_[3:8] / 10})
+    rows = pd.concat([X[::3].drop(columns="x_2"), plateau], ignore_index=True)
+    y = sign * np.r_[Y[::3], [277.0] * 5]
+    model = MixtureRegressor().fit(rows, y)
+    assert "read as a limit" in model.model_facts().summary
+    assert_allclose(model.predict(plateau), sign * 277, atol=1)
+    prediction, std = model.predict(VOLATILE, return_std=True)
+    physics = FlashPointRegressor().fit(VOLATILE).predict(VOLATILE)  # 245 and 262 K
+    assert sign * prediction[0] < 270
+    assert np.all(np.abs(sign * prediction - physics) < 1.645 * std)
+
+
+def test_rounding_that_passes_for_grades_does_not_hide_a_row_far_beyond_them():
+    densities = pd.Series(np.r_[np.linspace(0.66, 0.74, len(GASES) - 1), 0.5], index=GASES)
+    rows, new = blends(GASES[:-1]), blends([GASES[0], GASES[-1]])
+    model = MixtureRegressor(pure_values=densities).fit(rows, blended(rows, densities).round(2))
+    assert model.predictor_.grades
+    prediction, std = model.predict(new, return_std=True)
+    assert np.all(np.abs(prediction - blended(new, densities)) < 1.645 * std)
+    assert prediction.min() < 0.6
+
+
+def test_a_value_that_some_rows_are_declared_to_pass_is_no_cap():
+    is_declared = IS_ABOVE & (X.index % 8 > 0)
+    model = MixtureRegressor().fit(X[::2], CAPPED[::2], censored=1 * is_declared[::2])
+    assert model.predict(X[Y > CAP + 30]).min() > CAP + 5
+
+
+def test_bounds_that_all_lie_at_the_one_measured_value_are_refused():
+    with pytest.raises(InputError, match="Every value of y is 100 or a bound"):
+        MixtureRegressor().fit(blends()[:4], [100] * 4, censored=[0, 1, 1, 1])
 
 
 @pytest.mark.parametrize("max_exact_rows", [2000, 150])

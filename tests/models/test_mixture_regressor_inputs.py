@@ -63,6 +63,17 @@ def test_a_lacking_pure_value_is_estimated_with_a_wider_std_until_it_is_added():
     assert np.median(wide / narrow) > 2
 
 
+def test_an_estimated_pure_value_does_not_depend_on_the_order_of_the_rows():
+    rows = pd.concat([blends(GASES[:5]).assign(temperature=t) for t in (280, 290, 340)])
+    y, pure = le_chatelier(rows) + rows["temperature"].to_numpy() / 20 - 14.5, LIMITS[:5:2]
+    new = blends(GASES[5:7]).assign(temperature=300)
+    first, second = (
+        MixtureRegressor(pure_values=pure).fit(rows[::step], y[::step]).predict(new)
+        for step in (1, -1)
+    )
+    assert_allclose(first, second, atol=1e-6)
+
+
 def test_pure_values_may_depend_on_a_condition():
     rows = pd.concat([X.assign(temperature_K=t) for t in (300.0, 400.0)])
     y, is_new = le_chatelier(rows) * 300 / rows["temperature_K"], np.tile(HAS_ETHENE, 2)

@@ -54,6 +54,7 @@ def test_trees_move_only_new_mixtures_and_the_facts_say_so(leaning):
     moved = np.abs(leaning.predict(X) - alone.predict(X))
     assert moved[~IS_NEW].max() == 0
     assert moved[IS_NEW].mean() > 0.01
+    assert np.all(leaning.predict(X, return_std=True)[1] >= moved)
     assert "Trees" in leaning.model_facts().summary
     assert "Trees" not in alone.model_facts().summary
 
@@ -87,10 +88,24 @@ def test_the_pole_of_the_warp_stays_four_gaps_from_the_lowest_value():
     assert observed.bend_limits()[1] == pytest.approx(np.log((1414 - 10) / (14 - 10)))
 
 
-def test_a_series_is_thinned_to_its_ends_and_its_middle():
+def test_a_series_is_thinned_to_its_ends_and_an_inner_row_whose_place_varies():
     table = parse_mixtures(X.merge(pd.Series(np.arange(280, 331, 5), name="temperature"), "cross"))
-    kept = table.conditions[_sampling.thinned(table), 0]
-    assert pd.Series(kept).value_counts().to_dict() == dict.fromkeys([280, 305, 330], len(X))
+    counts = pd.Series(table.conditions[_sampling.thinned(table), 0]).value_counts()
+    assert counts[280] == counts[330] == counts.drop([280, 330]).sum() == len(X)
+    assert len(counts) == 11
+    assert len(_sampling.thinned(table, least=5 * len(X))) == 5 * len(X)
+
+
+def test_new_mixtures_of_a_large_table_keep_a_peak_that_all_series_share(monkeypatch):
+    monkeypatch.setattr(_fitting, "MAX_EXACT_ROWS", 200)
+    ph = pd.Series(np.arange(2.0, 13), name="pH")
+    rows, new = X[~IS_NEW][::2].merge(ph, "cross"), X[IS_NEW].merge(ph, "cross")
+
+    def truth(own):
+        return heavy_atoms(own) + 4 * np.exp(-(((own["pH"] - 4.5) / 1.2) ** 2))
+
+    model = MixtureRegressor(conditions="pH").fit(rows, truth(rows))
+    assert np.abs(model.predict(new) - truth(new)).mean() < 0.1
 
 
 def test_a_large_table_predicts_new_mixtures_of_known_compounds(monkeypatch):

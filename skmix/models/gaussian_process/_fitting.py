@@ -23,12 +23,19 @@ _MAX_LEARNING_ROWS = 900
 _SAMPLE_ROWS, _SAMPLE_ROWS_OF_LARGE_TABLE = 750, 1000
 _INDUCING_ROWS = 1400
 _MAX_THOROUGH_ROWS = 400
+# The variances are learned on the very rows that the process is then given, so near those rows it
+# is too sure. With these factors, its 90 % intervals cover 90 % on the mean of the tuning sets.
+_WIDENING = (2.0, 1.4)
 
 
 def fit_posterior(inputs: Inputs, observed: Observations) -> tuple[Posterior, Lean | None]:
     """Fit a target that is not constant."""
     order = canonical_order(inputs.table, observed.y)
-    inputs, observed = inputs.take(order), observed.take(order)
+    posterior, lean = _fit(inputs.take(order), observed.take(order))
+    return replace(posterior, widening=_WIDENING), lean
+
+
+def _fit(inputs: Inputs, observed: Observations) -> tuple[Posterior, Lean | None]:
     if len(inputs) <= min(_MAX_LEARNING_ROWS, MAX_EXACT_ROWS):
         whole = _exactly(_learn(inputs, observed), inputs, observed)
         return _posterior(whole), _lean(whole, inputs, observed)
@@ -39,7 +46,8 @@ def fit_posterior(inputs: Inputs, observed: Observations) -> tuple[Posterior, Le
     learned = _learn(inputs.take(rows), observed.take(rows))
     sample = _exactly(learned, inputs.take(rows), observed.take(rows))
     sites = _all_sites(learned, sample, inputs, observed, rows)
-    process, thin = _widened(learned.process, inputs), thinned(inputs.table)
+    process = _widened(learned.process, inputs)
+    thin = thinned(inputs.table, least=MAX_EXACT_ROWS if is_large else 0)
     lean = _lean(sample, inputs.take(thin), observed.take(thin))
     if not is_large:
         return _posterior(_settled(process, inputs, observed, sites)), lean

@@ -9,31 +9,32 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import erfcx, log_ndtr, ndtr
+from scipy.special import log_ndtr, ndtr
 
 from skmix._utils.errors import InputError, Refusal
 from skmix._utils.types import Array, Indices, Mask, TargetLike
-from skmix.mixtures import MixtureTable, as_numbers
+from skmix.mixtures import MixtureTable, as_numbers, read_weights
 from skmix.models.gaussian_process._hyperparameters import Solution
+from skmix.models.gaussian_process._sites import damped, truncation
 from skmix.models.gaussian_process._warp import MAX_BEND, Warp
 
 # A target is graded, as pass or fail is, if it has few values and each is shared by many blends.
 _MAX_GRADES = 10
 _LEAST_BLENDS_PER_GRADE = 4
 # An end of the range is tied if this many compositions share it. It is a bound of the measurement
-# if they are more, and several times as many as share a typical value, as rounding would make them.
+# if they are more, and several times as many as rounding would make them: as share a typical value,
+# or any of the nearest few.
 _LEAST_TIED_BLENDS = 3
 _LEAST_BLENDS_AT_BOUND = 5
 _LEAST_EXCESS_AT_BOUND = 3.0
+_NEAR_VALUES = 3
 
 _MAX_WEIGHT_RATIO = 1e8  # to the typical weight; beyond it a row is exact, or has no effect
 
 _MAX_GAPS_TO_POLE, _VALUES_PER_GAP = 4, 10
 
 _EM_STEPS = 20
-_DAMPING = 0.6  # the share of each update of the sites that is taken
 _LEAST_SITE_PRECISION = 1e-3
-_MAX_SCORE = 25.0  # of a bound against a prediction, before the tail formulas lose their digits
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Observations:
     low, high : float
         The range of the whole table, of which this may be a sample.
     floor, ceiling : float
-        What the measurement cannot pass, or infinity.
+        What the measurement seems unable to pass, or infinity.
     grades : tuple of float
         The few values of a graded target.
     """
@@ -80,19 +81,23 @@ class Observations:
         ties = np.unique(np.column_stack([ranks, table.composition_ids])[counted], axis=0)
         counts = np.bincount(ties[:, 0], minlength=len(values))
         is_graded = len(values) <= _MAX_GRADES and np.median(counts) >= _LEAST_BLENDS_PER_GRADE
-        if is_graded or len(values) == 2 < counts.max():
+        if is_graded or (len(values) == 2 and counts.max() > 2):
             cuts = np.clip(y, values[:2].mean(), values[-2:].mean())
             sides = np.where(censored == 0, np.sign(y - cuts), censored)
-            return cls(y, cuts, sides, cuts, weights, low, high, grades=tuple(values.tolist()))
+            return cls(y, cuts, sides, cuts, weights, low, high, low, high, tuple(values.tolist()))
 
         sides, towards, bounds = censored.copy(), y.copy(), {-1: -np.inf, 1: np.inf}
         typical = np.median(np.maximum(counts, 1))
-        for side, end, neighbour in ((-1, 0, 1), (1, -1, -2)):
-            is_at_end = (y == values[end]) & (censored == 0)
-            if counts[end] >= max(_LEAST_BLENDS_AT_BOUND, _LEAST_EXCESS_AT_BOUND * typical):
-                sides[is_at_end], bounds[side] = side, float(values[end])
-            elif counts[end] >= _LEAST_TIED_BLENDS:
-                towards[is_at_end] = values[neighbour]
+        for side in bounds:
+            (end, neighbour), from_end = values[::-side][:2], counts[::-side]
+            is_at_end = (y == end) & (censored == 0)
+            by_rounding = max(typical, *from_end[1 : 1 + _NEAR_VALUES])
+            if from_end[0] >= max(_LEAST_BLENDS_AT_BOUND, _LEAST_EXCESS_AT_BOUND * by_rounding):
+                sides[is_at_end] = side
+                if not (censored[y == end] == side).any():  # such a bound says that it is passed
+                    bounds[side] = float(end)
+            elif from_end[0] >= _LEAST_TIED_BLENDS:
+                towards[is_at_end] = neighbour
         return cls(y, y, sides, towards, weights, low, high, bounds[-1], bounds[1])
 
     def __len__(self) -> int:
@@ -165,7 +170,7 @@ class Observations:
         return mean, std
 
     def _beyond_bounds(self, z: Array, mean: float, std: float) -> tuple[Array, Array]:
-        shift, shrinkage = _truncation(self.sides * (mean - z) / std)
+        shift, shrinkage = truncation(self.sides * (mean - z) / std)
         means = np.where(self.is_exact, z, mean + self.sides * std * shift)
         return means, np.where(self.is_exact, 0, std**2 * (1 - shrinkage))
 
@@ -186,24 +191,17 @@ def check_censored(censored: TargetLike | None, y: pd.Series) -> Array:
         )
     if sides.all():
         raise Refusal("Every value of y is a bound. The model needs some measured values too.")
+    if sides.any() and y.nunique() == 1:
+        raise Refusal(
+            f"Every value of y is {y.iloc[0]:g} or a bound at it, so they do not show how far "
+            "beyond it the others lie. The model needs measured values that differ."
+        )
     return sides
 
 
 def check_weights(sample_weight: TargetLike | None, y: pd.Series) -> Array:
     """Return the argument `sample_weight` relative to the median of its positive values."""
-    if sample_weight is None:
-        return np.ones(len(y))
-    given = np.asarray(sample_weight)
-    if given.shape != y.shape:
-        raise InputError(f"y has {len(y):,} values, but sample_weight has the shape {given.shape}.")
-    weights = as_numbers(pd.Series(given.astype(float) if given.dtype == bool else given))[0]
-    if (faulty := np.flatnonzero(~np.isfinite(weights) | (weights < 0))).size:
-        raise InputError(
-            f"Row {y.index[faulty[0]]}, sample_weight: found {given[faulty[0]]}. Use a finite "
-            "number of at least 0."
-        )
-    if not weights.any():
-        raise Refusal("Every sample_weight is zero, so there is nothing to learn from.")
+    weights = read_weights(sample_weight, y)
     relative = weights / np.median(weights[weights > 0])
     return np.clip(relative, (weights > 0) / _MAX_WEIGHT_RATIO, _MAX_WEIGHT_RATIO)
 
@@ -222,7 +220,7 @@ class Sites(NamedTuple):
     def matching(cls, sides: Array, margins: Array, variances: Array) -> Self:
         """Match the moments of predictions, `margins` above their bounds, when cut off there."""
         stds = np.sqrt(variances)
-        shift, shrinkage = _truncation(sides * margins / stds)
+        shift, shrinkage = truncation(sides * margins / stds)
         precisions = np.maximum(shrinkage / (1 - shrinkage) / variances, _LEAST_SITE_PRECISION)
         shifts = margins + sides * stds * shift * (1 + 1 / (precisions * variances))
         return cls(shifts, 1 / precisions)
@@ -237,9 +235,7 @@ class Sites(NamedTuple):
             shifts[rows] - solution.alpha[rows] / precisions,
             np.maximum(1 / precisions - variances[rows], least_variance[rows]),
         )
-        kept, taken = (1 - _DAMPING) / variances[rows], _DAMPING / new.variances
-        variances[rows] = 1 / (kept + taken)
-        shifts[rows] = (kept * shifts[rows] + taken * new.shifts) * variances[rows]
+        shifts[rows], variances[rows] = damped((shifts[rows], variances[rows]), new)
         return type(self)(shifts, variances)
 
 
@@ -249,10 +245,3 @@ def expected_grades(grades: Array, cuts: Array, means: Array, stds: Array) -> tu
     probabilities = np.diff(below, prepend=0, append=1)
     expected = probabilities @ grades
     return expected, np.sum(probabilities * (grades - expected[:, None]) ** 2, axis=1)
-
-
-def _truncation(scores: Array) -> tuple[Array, Array]:
-    """Cut a unit Gaussian off `scores` below its mean: the mean's rise, and the variance's fall."""
-    scores = np.clip(scores, -_MAX_SCORE, _MAX_SCORE)
-    shift = np.sqrt(2 / np.pi) / erfcx(-scores / np.sqrt(2))
-    return shift, shift * (shift + scores)

@@ -36,6 +36,9 @@ class Posterior(Record, frozen=True):
     For a small table the `inducing` rows are all training rows, with the variances `noise`, and a
     mixture that is not `known` takes `cautious_alpha`. A large table has `local` experts. Where
     those for some rows are lacking, it has `neighbours`, and `noise` is theirs.
+
+    `widening` multiplies the variance of the function, for a known mixture and for a new mixture of
+    known compounds.
     """
 
     process: Process
@@ -46,6 +49,7 @@ class Posterior(Record, frozen=True):
     known: KnownMixtures | None = None
     cautious_alpha: Array | None = None
     local: Local | None = None
+    widening: tuple[float, float] = (1.0, 1.0)
 
     def novelty(self, inputs: Inputs) -> Novelty:
         if self.known is None:
@@ -67,11 +71,15 @@ class Posterior(Record, frozen=True):
         """
         covariance, mean = self.process.covariance, np.zeros(len(inputs))
         variance = covariance.noise.tail_factor * covariance.noise_variance(inputs.table)
+        of_known, of_new = self.widening
+        of_mixture = of_known + novelty.mixture * (of_new - of_known)
+        widening = of_mixture + novelty.compound * (1 - of_mixture)
         parts = self._from_all_rows if self.local is None else self._from_experts
         for piece, weights, own_mean, explained in parts(inputs, novelty, with_variance):
             mean[piece.positions] += weights * own_mean
             if with_variance:
                 left = np.maximum(covariance.diagonal(piece.blends) - explained, 0)
+                left *= widening[piece.positions]
                 if value_variances is not None:
                     own = value_variances[piece.inputs.table.positions_in(inputs.table.compounds)]
                     rows = piece.blends.rows

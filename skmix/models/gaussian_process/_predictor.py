@@ -1,14 +1,11 @@
 """The fitted predictor: everything that a prediction reads, as one record."""
 
-from typing import Self
-
 import numpy as np
 
 from skmix._inspect import LookUps
 from skmix._utils.records import Record
-from skmix._utils.types import Array, Mask, Texts
+from skmix._utils.types import Array, Texts
 from skmix.mixtures import MixtureTable, TableSchema
-from skmix.models.gaussian_process._algebra import row_range
 from skmix.models.gaussian_process._compounds import CompoundSpace
 from skmix.models.gaussian_process._descriptors import Described
 from skmix.models.gaussian_process._encoding import (
@@ -19,6 +16,7 @@ from skmix.models.gaussian_process._encoding import (
 )
 from skmix.models.gaussian_process._excess import Unifac
 from skmix.models.gaussian_process._fitting import fit_posterior
+from skmix.models.gaussian_process._limits import Limits
 from skmix.models.gaussian_process._look_ups import find_look_ups
 from skmix.models.gaussian_process._observations import Observations, expected_grades
 from skmix.models.gaussian_process._posterior import Posterior
@@ -29,40 +27,6 @@ from skmix.models.gaussian_process._summary import LawSummary, summarise_law
 from skmix.models.gaussian_process._threads import one_thread
 from skmix.models.gaussian_process._trees import Lean
 from skmix.models.gaussian_process._warp import Warp
-
-_LEAST_SHARE_OF_LOW = 0.1
-
-
-class Limits(Record, frozen=True):
-    """Predictions stay within these, widened to the pure values and the baseline of their row.
-
-    Nothing widens `floor` and `ceiling`, which are bounds of the measurement itself. With
-    `adds_doubt`, what the other limits cut off a prediction is added to its standard deviation.
-    """
-
-    low: float
-    high: float
-    is_logarithmic: bool
-    adds_doubt: bool
-    floor: float = -np.inf
-    ceiling: float = np.inf
-
-    @classmethod
-    def default(cls, warp: Warp, observed: Observations) -> Self:
-        """Allow one span of the target beyond its range."""
-        span = warp.high - warp.low
-        is_logarithmic = bool(warp.low > 0 and warp.bend > np.log(warp.high / warp.low) / 2)
-        low = max(warp.low - span, _LEAST_SHARE_OF_LOW * warp.low if is_logarithmic else -np.inf)
-        return cls(low, warp.high + span, is_logarithmic, True, observed.floor, observed.ceiling)
-
-    def clip(self, free: Array, inputs: Inputs) -> tuple[Array, Mask]:
-        """Return the predictions within the limits, and which of them are in more doubt for it."""
-        lowest, highest = row_range(inputs.table.fractions, inputs.compounds.pure_values)
-        if inputs.baseline is not None:
-            lowest, highest = np.fmin(lowest, inputs.baseline), np.fmax(highest, inputs.baseline)
-        possible = np.clip(free, self.floor, self.ceiling)
-        held = np.clip(possible, np.fmin(self.low, lowest), np.fmax(self.high, highest))
-        return held, (held != possible) & self.adds_doubt
 
 
 class Predictor(Record, frozen=True):
@@ -81,6 +45,23 @@ class Predictor(Record, frozen=True):
     @property
     def warp(self) -> Warp:
         return self.posterior.process.warp
+
+    @property
+    def remarks(self) -> list[str]:
+        """Sentences on what the fit chose to do with these data."""
+        caps = (("lowest", self.limits.floor, "most"), ("highest", self.limits.ceiling, "least"))
+        remarks = [
+            f"Many rows share the {end} value, {cap:g}, which was read as a limit of the "
+            f"measurement: a prediction of {cap:g} means at {side} that."
+            for end, cap, side in caps
+            if np.isfinite(cap) and not self.grades
+        ]
+        if self.lean:
+            remarks.append(
+                "Trees came close to it on held-out rows, so where it is unsure of a new mixture, "
+                f"its prediction moves up to {self.lean.strength:.0%} of the way to theirs."
+            )
+        return remarks
 
     def to_target(self, z: Array) -> Array:
         """Undo the warp. A target that is modelled on a log scale stays positive."""
@@ -123,20 +104,23 @@ class Predictor(Record, frozen=True):
                 with_variance=with_std or bool(self.grades or lean),
                 value_variances=doubts[held] if baseline is None and doubts.any() else None,
             )
-        if self.grades:
-            return self._graded(mean, variance)
-        predictions, is_held = self.limits.clip(warp.inverse(mean), inputs)
-        variance[is_held] += (mean - warp.forward(predictions))[is_held] ** 2
+        values, variance = (
+            self._graded(mean, variance) if self.grades else (warp.inverse(mean), variance)
+        )
+        predictions, is_held = self.limits.clip(self.limits.capped(values, mean, warp), inputs)
+        cut_off = np.where(is_held, np.abs(mean - warp.forward(predictions)), 0)
+        variance += np.maximum(cut_off, self.limits.doubt(mean)) ** 2
         stds = np.sqrt(variance) / warp.slope(predictions)
-        return lean.apply(predictions, stds, inputs, novelty) if lean else predictions, stds
+        return lean.apply(predictions, stds, inputs, novelty) if lean else (predictions, stds)
 
     def _graded(self, mean: Array, variance: Array) -> tuple[Array, Array]:
-        """Return the expected grade, with a deviation that is never below that of rounding."""
+        """Return the expected grade, and a warped variance that is never below that of rounding."""
         grades = np.array(self.grades)
         cuts = self.warp.forward((grades[1:] + grades[:-1]) / 2)
         expected, scatter = expected_grades(grades, cuts, mean, np.sqrt(variance))
         rounding = np.median(np.diff(grades)) ** 2 / 12
-        return np.clip(expected, grades[0], grades[-1]), np.sqrt(scatter + rounding)
+        expected = np.clip(expected, grades[0], grades[-1])
+        return expected, (scatter + rounding) * self.warp.slope(expected) ** 2
 
 
 def fit_predictor(
@@ -161,7 +145,7 @@ def fit_predictor(
         posterior, lean = fit_posterior(inputs, observed)
         summary = summarise_law(posterior.process, inputs, observed)
         look_ups = find_look_ups(posterior, inputs, kind) if handbook else None
-    limits = Limits.default(posterior.process.warp, observed)
+        limits = Limits.default(posterior, inputs, observed)
     return Predictor(
         space, levels, conditions, posterior, limits, lean, observed.grades, unifac, look_ups
     ), summary

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.constants import golden
 
 from skmix._utils.types import Array, Indices, Mask
 from skmix.mixtures import MixtureTable
@@ -27,11 +28,15 @@ def learning_sample(table: MixtureTable, count: int) -> Indices:
     return np.lexsort((ranks, _groups(table), ranks // _ROWS_PER_TURN, ~is_outline))[:count]
 
 
-def thinned(table: MixtureTable) -> Indices:
-    """Keep every mixture, with the few of its rows that tell what it means for other mixtures."""
+def thinned(table: MixtureTable, least: int = 0) -> Indices:
+    """Keep every mixture, with the few of its rows that tell what it means for other mixtures.
+
+    Where those are fewer than `least`, the mixtures add rows in turn.
+    """
     is_outline, ranks = _ranks_in_mixtures(table)
     limit = max(_LEAST_ROWS_PER_MIXTURE, _THINNED_ROWS // int(np.sum(ranks == 0)))
-    return np.flatnonzero(is_outline & (ranks < limit))
+    is_kept = is_outline & (ranks < limit)
+    return np.sort(np.lexsort((ranks, ~is_kept))[: max(is_kept.sum(), least)])
 
 
 def one_row_per_mixture(table: MixtureTable, count: int) -> Indices:
@@ -45,18 +50,21 @@ def groups(ids: Indices) -> list[Indices]:
 
 
 def _outline(table: MixtureTable) -> Mask:
-    """Mark the two ends and the middle of each composition's series in each condition.
+    """Mark the two ends and one inner row of each composition's series in each condition.
 
-    The rows between them add little, and a smooth series teaches too little noise. A series that
-    fills much of the table is its subject, and stays whole.
+    The other rows add little, and a smooth series teaches too little noise. The inner row's place
+    varies, so that together the series show the shape that they share. A series that fills much of
+    the table is its subject, and stays whole.
     """
     ids = table.composition_ids
     sizes = np.bincount(ids)
     is_kept = (sizes[ids] > _SHARE_OF_WHOLE_SERIES * len(table)) | (not table.condition_names)
     starts = np.cumsum(sizes) - sizes
+    places = np.arange(len(sizes)) * golden % 1  # evenly spread from 0 to 1
+    inner = np.minimum(1 + (places * (sizes - 2)).astype(np.intp), sizes - 1)
     for condition in table.conditions.T:
         order = np.lexsort((condition, ids))
-        is_kept[order[np.hstack([starts, starts + sizes // 2, starts + sizes - 1])]] = True
+        is_kept[order[np.hstack([starts, starts + inner, starts + sizes - 1])]] = True
     return is_kept
 
 

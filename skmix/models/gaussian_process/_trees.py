@@ -97,7 +97,7 @@ class Lean(Record, frozen=True):
             rows = np.hstack(mixtures)
             of_trees += miss(rows, grower.grow(_TREES_PER_MIXTURE_FOLD, rows))
             of_process += miss(rows, np.hstack([sample.held_out(own) for own in mixtures]))
-            if number and not of_process > _HOPELESS_RATIO * of_trees > 0:
+            if number and (of_trees == 0 or of_process <= _HOPELESS_RATIO * of_trees):
                 return None
         ratio = of_process / of_trees
         on_mixtures = on_compounds = float(of_trees / measured.weights.sum())
@@ -115,13 +115,16 @@ class Lean(Record, frozen=True):
             grower.forest(), float(strength), _OF_FOREST * on_mixtures, _OF_FOREST * on_compounds
         )
 
-    def apply(self, predictions: Array, stds: Array, inputs: Inputs, novelty: Novelty) -> Array:
+    def apply(
+        self, predictions: Array, stds: Array, inputs: Inputs, novelty: Novelty
+    ) -> tuple[Array, Array]:
+        """Also widen each deviation to at least its move, in case the process was right."""
         rows = np.flatnonzero(novelty.mixture)
         errors = self.mixture_error + novelty.compound * (self.compound_error - self.mixture_error)
         weights = self.strength * novelty.mixture / (1 + (errors / stds) ** 2)
         leaned = predictions.copy()
         leaned[rows] += weights[rows] * (self.forest.predict(inputs.take(rows)) - leaned[rows])
-        return leaned
+        return leaned, np.maximum(stds, np.abs(leaned - predictions))
 
 
 class _Grower:
