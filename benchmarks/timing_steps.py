@@ -21,6 +21,7 @@ SOLVENTS = (
     "CC1CCCCC1 c1ccccc1 Cc1ccccc1 CCc1ccccc1 Cc1ccc(C)cc1 C1CCOC1 CC#N CC(=O)O"
 )
 GASES = "C CC CCC CCCC C=C C=CC [H][H] [C-]#[O+] N#N O=C=O"
+MODEL_FILE = Path("fit", "model.skmix")
 
 
 @dataclass(frozen=True)
@@ -122,11 +123,10 @@ class Case:
         return written(name, lambda: self.X.assign(value=self.y)[:rows])
 
     def saved(self):
-        path = Path("fit", "model.skmix")
-        if not path.exists():
-            path.parent.mkdir(exist_ok=True)
-            skmix.save_model(self.domain(self.auto()), path)
-        return str(path)
+        if not MODEL_FILE.exists():
+            MODEL_FILE.parent.mkdir(exist_ok=True)
+            skmix.save_model(self.domain(self.auto()), MODEL_FILE)
+        return str(MODEL_FILE)
 
     def model(self):
         return skmix.load_model(self.saved())

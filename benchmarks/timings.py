@@ -19,13 +19,15 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing_steps import LARGE, ONCE, SHAPES, SMALL, STEPS, Case, studies
+from joblib.externals.loky import get_reusable_executor
+from timing_steps import LARGE, MODEL_FILE, ONCE, SHAPES, SMALL, STEPS, Case, studies
 
 import skmix
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 CASE_FILE = Path("case.pickle")
 GROWTH = "ratio"
+FITTED = "fitted"
 NOTABLE_GIGABYTES = 0.5
 MOST_RUNS, SECONDS_FOR_RERUNS = 5, 3.0
 
@@ -55,15 +57,24 @@ class Timer:
         if not Path(self.folders[shape], CASE_FILE).exists():
             self._forked(lambda: CASE_FILE.write_bytes(pickle.dumps(Case(SHAPES[shape]))), shape)
         found, gigabytes = self._forked(lambda: self._prepare_and_time(step, shape), shape)
+        if found == FITTED:
+            return self.cost(step, shape)
         if isinstance(found, list):
             return self._command(found, shape)
         return None if found is None else Cost(found, gigabytes)
 
     def _prepare_and_time(self, step, shape):
-        """Return the seconds of a step's call, or else its command."""
+        """Return the seconds of a step's call, or else its command.
+
+        If the step had to fit the saved model first, return `FITTED`: this process then holds that
+        fit's descriptors and peak memory, so another one must be timed.
+        """
+        had_model = MODEL_FILE.exists()
         prepared = step(pickle.loads(CASE_FILE.read_bytes()))
         if not callable(prepared):
             return list(map(str, prepared))
+        if MODEL_FILE.exists() and not had_model:
+            return FITTED
         warnings.simplefilter("ignore")
         gc.collect()  # or a pass over all the imports, of 0.08 s, would fall into some step's time
         runs = [self._seconds(prepared)]
@@ -84,10 +95,13 @@ class Timer:
             if not (child := os.fork()):
                 try:
                     os.chdir(self.folders[shape])
+                    os.environ["PYTHONWARNINGS"] = "ignore"  # joblib warns as it tidies up after us
                     print(json.dumps(function()), file=answer)
                 except Exception:
                     print(traceback.format_exc(limit=0), end="", file=sys.stderr, flush=True)
                 finally:
+                    # `_exit` would leave joblib's workers waiting, with our output still open.
+                    get_reusable_executor().shutdown(kill_workers=True)
                     os._exit(0)
             usage = os.wait4(child, 0)[2]
             answer.seek(0)
