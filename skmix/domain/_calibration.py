@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from msgspec import field
 from msgspec.structs import replace
+from scipy.special import ndtri
 
 from skmix._inspect import Scale
 from skmix._utils.reasons import ReasonCode, RowReasons
@@ -30,6 +31,8 @@ _LEAST_JUMP_LIMIT = 2.0
 # Longer jumps are trusted if at least this many were held out, and this share of them proved right.
 _FEWEST_JUMPS, _RIGHT_JUMPS = 10, 0.8
 _FEWEST_UNITS = 3
+# Fewer compounds may be one family, whose members predict each other and no stranger.
+_MANY_COMPOUNDS = 50
 _MARGIN_IN_STANDARD_ERRORS = 0.5
 _ROUNDING = 1e-9
 _TINY = 1e-300
@@ -105,6 +108,8 @@ class Calibration(Record, frozen=True):
         the conditions, and the fractions keep that of `beyond_range`.
     condition_limit : float
         The largest reach of the conditions for any other row.
+    least_for_new_compound : float
+        The least half-width of that kind, whatever its held-out rows say.
     """
 
     measure: Measure
@@ -114,6 +119,7 @@ class Calibration(Record, frozen=True):
     jump_limit: float
     untried: dict[str, Kind] = field(default_factory=dict)
     condition_limit: float = _NEAR_CONDITIONS
+    least_for_new_compound: float = 0.0
 
     @classmethod
     def fit(
@@ -123,6 +129,17 @@ class Calibration(Record, frozen=True):
         # Of m units, the worst bounds the next one with a probability of m / (m + 1).
         needed = math.ceil(coverage / (1 - coverage) - _ROUNDING) if coverage else 0
         return cls._fit(held_out, measure, coverage, max(needed, _FEWEST_UNITS), fallback_limit)
+
+    def with_gaussian_floor(self) -> Self:
+        """Give a new compound at least the Gaussian interval, if the spreads are deviations.
+
+        A few held-out compounds can show that a model is too sure, but not that it is too modest.
+        """
+        kind = self.kinds["new_compound"]
+        if self.coverage is None or kind.n_units >= _MANY_COMPOUNDS:
+            return self
+        least = float(ndtri((1 + self.coverage) / 2))
+        return replace(self, least_for_new_compound=least)
 
     def on_fewer(self, held_out: pd.DataFrame) -> Self:
         """Calibrate on some of the same rows, to test the intervals that this one issues."""
@@ -197,6 +214,8 @@ class Calibration(Record, frozen=True):
         kinds = [self.kinds[name] for name in names]
         numbers = [(k.remoteness_limit, k.reach_limit, k.error, k.half_width) for k in kinds]
         limit, reach_limit, error, half_width = np.array(numbers).T[:, codes]
+        is_new = rows["novelty"].to_numpy() == "new_compound"
+        half_width = np.maximum(half_width, self.least_for_new_compound * is_new)
         condition_limit = np.full(len(rows), self.condition_limit)
         for name, kind in self.untried.items():
             own = rows["untried"].to_numpy() == name

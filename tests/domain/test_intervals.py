@@ -7,7 +7,7 @@ from sklearn.linear_model import LinearRegression
 from skmix import ApplicabilityDomain, GAMLRRegressor
 from skmix.domain import fit_and_hold_out
 from skmix.mixtures import parse_mixtures
-from tests.support import blends, heavy_atoms
+from tests.support import SOLVENTS, blends, heavy_atoms
 
 ALKANES = ["C" * n for n in range(5, 17)]
 ERRORS = {"known_mixture": 0.1, "new_mixture": 1.0, "new_compound": 10.0}
@@ -84,3 +84,24 @@ def test_validation_tests_the_intervals_that_the_model_issues_and_no_others():
         model = ApplicabilityDomain(WrongByNovelty(), coverage=coverage)
         rows = fit_and_hold_out(model, X, heavy_atoms(X)).assessed()
         assert set(rows.query("novelty == 'new_compound'")["lower"].notna()) == {is_issued}
+
+
+class Modest(RegressorMixin, BaseEstimator):
+    """Knows the law, and claims a standard deviation of 0.5."""
+
+    def fit(self, X, y):
+        self.is_fitted_ = True
+        return self
+
+    def predict(self, X, return_std=False):
+        return (heavy_atoms(X), np.full(len(X), 0.5)) if return_std else heavy_atoms(X)
+
+
+def test_a_few_easy_compounds_do_not_narrow_the_models_own_doubt_of_a_new_one():
+    X = blends(SOLVENTS)
+    y = heavy_atoms(X) + np.random.default_rng(0).normal(0, 0.01, len(X))
+    model = ApplicabilityDomain(Modest(), coverage=0.9).fit(X, y)
+    found = model.assess(blends(["CO", "CCO", "CCCCCCO"], [0.5])[:2])
+    assert found["novelty"].tolist() == ["known_mixture", "new_compound"]
+    known, new = (found["upper"] - found["lower"]) / 2
+    assert known < 0.03 and new == pytest.approx(1.645 * 0.5, rel=1e-3)
