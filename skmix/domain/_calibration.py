@@ -16,8 +16,9 @@ from skmix._utils.types import Array
 from skmix.domain._checks import BEYOND_RANGE
 from skmix.domain._conditions_out import CONDITIONS_OUT
 from skmix.domain._evidence import PLAIN_NOVELTY, Evidence
-from skmix.domain._reach import only
 from skmix.domain._remoteness import Measure
+from skmix.domain._ruler import only
+from skmix.domain._untried import OF_COMPOUND
 
 _ACCEPTED_SHARE = 0.95
 # A limit this close to the typical value would refuse rows that differ only by noise.
@@ -105,7 +106,7 @@ class Calibration(Record, frozen=True):
         In typical errors.
     untried : dict
         The kinds of `Reach.untried` that enough held-out rows had. Their `reach_limit` is that of
-        the conditions, and the fractions keep that of `beyond_range`.
+        the conditions, and their widths apply where those of the row's novelty are less.
     condition_limit : float
         The largest reach of the conditions for any other row.
     least_for_new_compound : float
@@ -195,11 +196,15 @@ class Calibration(Record, frozen=True):
         beyond, untried = self.kinds[BEYOND_RANGE], {}
         is_near = (rows["remoteness"] <= beyond.remoteness_limit) | (self.measure == "leverage")
         is_accepted = rows["passed"] & is_near & (rows["reach"] <= beyond.reach_limit)
-        for name, own in rows.assign(unit=rows["mixture_unit"]).groupby("untried"):
+        rows, causes = rows.assign(unit=rows["mixture_unit"]), rows["untried"]
+        is_known = rows["novelty"] == BEYOND_RANGE
+        for name in sorted({*causes, *causes.str.removesuffix(OF_COMPOUND)} if len(rows) else ()):
+            # What is new even to a compound vouches for what is only new to the mixture.
+            own = rows[(causes == name) | ((causes == name + OF_COMPOUND) & is_known)]
             error, width, n_units = _widths(own, is_accepted, self.coverage, self.fewest_units)
             if n_units >= self.fewest_units:
                 longest = float(np.quantile(own["condition_reach"], _ACCEPTED_SHARE))
-                untried[str(name)] = replace(
+                untried[name] = replace(
                     beyond,
                     reach_limit=max(self.condition_limit, _REACH_OVER_HELD_OUT * longest),
                     error=float(np.fmax(error, beyond.error)),
@@ -219,11 +224,9 @@ class Calibration(Record, frozen=True):
         condition_limit = np.full(len(rows), self.condition_limit)
         for name, kind in self.untried.items():
             own = rows["untried"].to_numpy() == name
-            condition_limit[own], error[own], half_width[own] = (
-                kind.reach_limit,
-                kind.error,
-                kind.half_width,
-            )
+            condition_limit[own] = kind.reach_limit
+            error[own] = np.maximum(error[own], kind.error)
+            half_width[own] = np.maximum(half_width[own], kind.half_width)
         leverage = rows["remoteness"].to_numpy() / limit
 
         reasons += only(evidence.reach_reasons, rows["reach"].to_numpy() > reach_limit)
@@ -269,7 +272,7 @@ class Calibration(Record, frozen=True):
         """Divide errors by the held-out errors of their kind."""
         typical = rows["novelty"].map({name: kind.error for name, kind in self.kinds.items()})
         for name, kind in self.untried.items():
-            typical = typical.mask(rows["untried"] == name, kind.error)
+            typical = typical.mask((rows["untried"] == name) & (typical < kind.error), kind.error)
         with np.errstate(over="ignore"):  # any residual is infinite beside an error of zero
             return errors / np.maximum((typical * rows["spread"]).to_numpy(float), _TINY)
 

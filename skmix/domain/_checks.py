@@ -11,12 +11,13 @@ from msgspec import structs
 from skmix._utils.reasons import RowReasons
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Basis, Texts
-from skmix.domain import _margins, _reach
+from skmix.domain import _margins, _ruler
 from skmix.domain._amounts import Amounts
 from skmix.domain._chemistry import Chemistry
 from skmix.domain._gaps import gap_ratios
 from skmix.domain._ranges import range_reasons
-from skmix.domain._reach import MeasuredRanges, Reach, only
+from skmix.domain._reach import MeasuredRanges, Reach
+from skmix.domain._ruler import only
 from skmix.mixtures import MixtureTable, TableSchema
 
 BEYOND_RANGE = "beyond_range"
@@ -39,7 +40,7 @@ class Checks(Record, frozen=True):
     amounts: Amounts
     chemistry: Chemistry
     margins: _margins.Margins
-    ruler: _reach.Ruler
+    ruler: _ruler.Ruler
 
     @classmethod
     def fit(
@@ -50,7 +51,7 @@ class Checks(Record, frozen=True):
     ) -> Self:
         amounts = Amounts.fit(training, basis, densities)
         return cls(
-            training, amounts, Chemistry.of(training.compounds), _margins.MARGINS, _reach.RULER
+            training, amounts, Chemistry.of(training.compounds), _margins.MARGINS, _ruler.RULER
         )
 
     def on_rows(self, training: MixtureTable) -> Self:

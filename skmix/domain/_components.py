@@ -19,7 +19,7 @@ from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.types import Array, Mask, Texts
 from skmix.domain._checks import Checks
 from skmix.domain._measurements import Measurements
-from skmix.domain._reach import extremes, only
+from skmix.domain._ruler import extremes, only
 from skmix.mixtures import MixtureTable
 
 EXTREME_COMPOUND = ReasonCode(

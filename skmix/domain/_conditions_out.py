@@ -11,7 +11,7 @@ import pandas as pd
 
 from skmix._folds import Splits
 from skmix._utils.types import Array, Folds, Indices, RandomState, Texts
-from skmix.domain._reach import extremes
+from skmix.domain._ruler import extremes
 from skmix.mixtures import MixtureTable
 
 CONDITIONS_OUT = "conditions_out"

@@ -16,8 +16,8 @@ from skmix.domain._checks import Checked, Checks
 from skmix.domain._classes import Classes
 from skmix.domain._components import Components
 from skmix.domain._measurements import Measurements
-from skmix.domain._reach import Part
 from skmix.domain._remoteness import Remoteness
+from skmix.domain._ruler import Part
 from skmix.mixtures import MixtureTable
 
 PLAIN_NOVELTY = "unknown"

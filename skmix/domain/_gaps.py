@@ -3,7 +3,8 @@
 import numpy as np
 
 from skmix._utils.types import Array
-from skmix.domain._reach import MeasuredRanges, extremes
+from skmix.domain._reach import MeasuredRanges
+from skmix.domain._ruler import extremes
 from skmix.mixtures import MixtureTable
 
 

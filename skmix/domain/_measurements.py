@@ -16,7 +16,8 @@ from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Indices, Mask
 from skmix.domain._checks import Checks
-from skmix.domain._reach import Reach, extremes
+from skmix.domain._reach import Reach
+from skmix.domain._ruler import extremes
 from skmix.mixtures import MixtureTable
 
 # A share of the measured span, so that noise does not push the extreme training rows outside.

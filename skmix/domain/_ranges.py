@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from skmix._utils.reasons import Reason, ReasonCode, RowReasons
 from skmix._utils.units import condition_quantity
 from skmix.domain._margins import Margins
-from skmix.domain._reach import extremes
+from skmix.domain._ruler import extremes
 from skmix.mixtures import MixtureTable
 
 _ROUNDING = 1e-9

@@ -40,7 +40,8 @@ def has_weight(estimator: BaseEstimator, params: Mapping[str, Any], y: pd.Series
     Only the weights of the final model decide. Those of a scaler before it leave no row out.
     """
     weights = _final_params(estimator, params).get("sample_weight") if params else None
-    return read_weights(weights if np.ndim(weights) else None, y) > 0
+    is_by_row = weights is not None and np.ndim(weights) > 0
+    return read_weights(weights if is_by_row else None, y) > 0
 
 
 def _final_params(estimator: BaseEstimator, params: Mapping[str, Any]) -> Mapping[str, Any]:

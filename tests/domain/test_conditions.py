@@ -64,7 +64,7 @@ def test_a_model_file_keeps_what_other_mixtures_showed(tmp_path):
 @pytest.mark.parametrize("coverage", [0.9, None])
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_such_a_row_is_refused_if_too_few_mixtures_show_its_error(setting, coverage):
-    X, y, new, _ = measured(*setting, n_pairs=4)
+    X, y, new, _ = measured(*setting, n_pairs=2)
     found = domain(setting[0], coverage=coverage).fit(X, y).assess(new)
     assert found["reason"].str.contains(setting[0]).all() and not found["in_domain"].any()
 
@@ -77,6 +77,21 @@ def test_held_out_temperatures_do_not_vouch_for_a_level():
     assert model.in_domain(new.assign(method="closed")).mean() > 0.8
     reasons = model.assess(new.assign(method="open"))["reason"]
     assert reasons.str.contains("this mixture was never measured with this method").all()
+
+
+@pytest.mark.parametrize(("column", "usual", "other"), SETTINGS)
+def test_other_mixtures_do_not_vouch_for_a_compound_that_was_never_there(column, usual, other):
+    has_hexane = (BLENDS[["smiles_1", "smiles_2"]] == "CCCCCC").any(axis=1)
+    parts = (
+        BLENDS[BLENDS.index >= 27].assign(**{column: usual}),
+        BLENDS[~has_hexane].assign(**{column: other}),
+    )
+    X = pd.concat(parts, ignore_index=True)
+    found = (
+        domain(column).fit(X, heavy_atoms(X)).assess(BLENDS[has_hexane].assign(**{column: other}))
+    )
+    assert set(found["novelty"]) == {"beyond_range", "new_mixture"}
+    assert found["reason"].str.contains("measured with CCCCCC,|CCCCCC was never measured").all()
 
 
 def test_solute_and_solvent_swapped_are_not_the_measured_mixture():

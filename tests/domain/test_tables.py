@@ -16,7 +16,7 @@ from skmix import (
     save_model,
 )
 from skmix._utils.wording import Wording
-from skmix.domain import Checks, _calibration, _chemistry, _margins, _reach, assess_as_data, worded
+from skmix.domain import Checks, _calibration, _chemistry, _margins, _ruler, assess_as_data, worded
 from skmix.mixtures import parse_mixtures
 from tests.support import SOLVENTS, blends, heavy_atoms
 
@@ -71,7 +71,7 @@ def test_other_default_margins_leave_a_stored_model_as_it_was(solvents, tmp_path
     save_model(solvents, tmp_path / "model.skmix")
     none = dict.fromkeys(msgspec.structs.asdict(_margins.MARGINS), 0.0)
     monkeypatch.setattr(_margins, "MARGINS", _margins.Margins(**none))
-    monkeypatch.setattr(_reach, "RULER", _reach.Ruler(0.1, 1.0, 0.1, 0.5))
+    monkeypatch.setattr(_ruler, "RULER", _ruler.Ruler(0.1, 1.0, 0.1, 0.5))
     monkeypatch.setattr(_chemistry, "_SIZE_FACTOR", 1.0)
     monkeypatch.setattr(_calibration, "_ACCEPTED_SHARE", 0.5)
     monkeypatch.setattr(_calibration, "_MARGIN_IN_STANDARD_ERRORS", 2.0)
