@@ -64,9 +64,9 @@ def test_a_lacking_pure_value_is_estimated_with_a_wider_std_until_it_is_added():
 
 
 def test_an_estimated_pure_value_does_not_depend_on_the_order_of_the_rows():
-    rows = pd.concat([blends(GASES[:5]).assign(temperature=t) for t in (280, 290, 340)])
-    y, pure = le_chatelier(rows) + rows["temperature"].to_numpy() / 20 - 14.5, LIMITS[:5:2]
-    new = blends(GASES[5:7]).assign(temperature=300)
+    rows = pd.concat([blends(GASES[:5]).assign(temperature=t) for t in (280, 300, 320, 340)])
+    y, pure = le_chatelier(rows) + (rows["temperature"].to_numpy() - 310) / 40, LIMITS[:5:2]
+    new = blends(GASES[3:7]).assign(temperature=300)
     first, second = (
         MixtureRegressor(pure_values=pure).fit(rows[::step], y[::step]).predict(new)
         for step in (1, -1)

@@ -59,6 +59,11 @@ def test_trees_move_only_new_mixtures_and_the_facts_say_so(leaning):
     assert "Trees" not in alone.model_facts().summary
 
 
+def test_no_trees_are_kept_where_they_cannot_tell_the_ingredients_apart():
+    named = X.rename(columns={"smiles_2": "name_2"}).assign(name_2="resin " + X["smiles_2"])
+    assert MixtureRegressor().fit(named, stepped()).predictor_.lean is None
+
+
 def test_no_trees_are_kept_where_a_law_holds():
     assert MixtureRegressor().fit(X, heavy_atoms(X)).predictor_.lean is None
 

@@ -21,6 +21,7 @@ from skmix.models.gaussian_process._process import Inputs
 
 _FEATURE_GROUPS = ("trait", "size", "property", "descriptor")
 _LEAST_MIXTURES = 10
+_LEAST_DESCRIBED_SHARE = 0.9  # of the rows' components: trees cannot tell the others apart
 _MIXTURE_FOLDS, _TREES_PER_MIXTURE_FOLD = 5, 3
 _COMPOUND_FOLDS, _TREES_PER_COMPOUND_FOLD = 10, 2
 _TREES_OF_LARGE_TABLE = 32
@@ -82,7 +83,9 @@ class Lean(Record, frozen=True):
         """Compare the process with trees on the `sample`. They serve as the forest if it is all."""
         own, measured = sample.piece.inputs, sample.observed
         features = own.compounds.names_in(*_FEATURE_GROUPS)
-        if not features or len(sample.mixtures) < _LEAST_MIXTURES:
+        is_described = np.isfinite(own.compounds.features.columns(features)).any(axis=1)
+        seen = is_described[own.table.fractions.indices].mean()
+        if seen < _LEAST_DESCRIBED_SHARE or len(sample.mixtures) < _LEAST_MIXTURES:
             return None
         grower, table, rng = _Grower(own, measured, features), own.table, np.random.default_rng(0)
 
