@@ -3,6 +3,7 @@
 import numpy as np
 
 UNDEFINED = "n/a"
+STDS_OF_90_PERCENT = 1.645  # the half-width of a Gaussian's central interval
 # An error below 3 in its first digit keeps a second one, or rounding would add a sixth to it.
 _ONE_DIGIT_FROM = 3
 _MOST_DIGITS = 6

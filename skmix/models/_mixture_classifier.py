@@ -14,7 +14,6 @@ from skmix._utils.errors import InputError
 from skmix._utils.quiet import warn
 from skmix._utils.reasons import ReasonsMixin, RowReasons
 from skmix._utils.types import Array, TargetLike
-from skmix.compounds import has_structure
 from skmix.features import CompoundFeatures, Descriptors
 from skmix.mixtures import (
     ALL_TABLE_FEATURES,
@@ -30,7 +29,6 @@ from skmix.mixtures import (
     set_mixture_tags,
 )
 from skmix.models import gaussian_process as gp
-from skmix.models._mixture_regressor import UNKNOWN_INGREDIENT
 
 _MAX_CLASSES = 20  # each takes a process of its own
 _LEAST_ROWS = 2  # one row cannot tell its class from a slip
@@ -185,13 +183,10 @@ class MixtureClassifier(ReasonsMixin, ClassifierMixin, BaseEstimator):
         """
         table = fitted_table(self, X)
         new, encoder = self.predictor_.new_among(table.compounds), self.predictor_.encoder
-        notes = gp.undefined_descriptors(self.features_, new)
-        tables = self.features_.tables if self.features_ else []
-        is_listed = sum((own.has(new) for own in tables), np.zeros(len(new))) > 0
+        tables = self.features_.tables if self.features_ and encoder.features else []
         compares_structures = any(name.startswith("trait:") for name in encoder.features)
-        for key in new[~(is_listed & bool(encoder.features))]:
-            if not (compares_structures and has_structure(key)):
-                notes[key] = UNKNOWN_INGREDIENT(key)
+        notes = gp.undefined_descriptors(self.features_, new)
+        notes |= gp.unknown_ingredients(gp.unlisted(new, tables), compares_structures)
         return self.schema_.reasons(table) + table.reasons_of(notes)
 
     def model_facts(self) -> ModelFacts:

@@ -12,9 +12,8 @@ from sklearn.utils import Tags
 from skmix._folds import take_rows
 from skmix._inspect import LookUps, ModelFacts, Scale, describe
 from skmix._utils.errors import InputError, Refusal
-from skmix._utils.reasons import Reason, ReasonCode, ReasonsMixin, RowReasons
-from skmix._utils.types import Array, ByCompound, Mask, TargetLike, Texts
-from skmix.compounds import has_structure
+from skmix._utils.reasons import ReasonCode, ReasonsMixin, RowReasons
+from skmix._utils.types import Array, ByCompound, TargetLike, Texts
 from skmix.features import CompoundFeatures, Descriptors
 from skmix.mixtures import (
     ALL_TABLE_FEATURES,
@@ -25,7 +24,6 @@ from skmix.mixtures import (
     fit_table,
     fitted_table,
     named_target,
-    parse_mixtures,
     pure_value_table,
     set_mixture_tags,
 )
@@ -33,15 +31,7 @@ from skmix.models import gaussian_process as gp
 
 MAX_COMPOUNDS = 5000
 _ROUNDING = 1e-12  # a target that varies by less than this share of its size is constant
-_STDS_OF_90_PERCENT = 1.645
 
-UNKNOWN_INGREDIENT = ReasonCode(
-    "unknown_ingredient", "{compound} is new, and the model has nothing to compare it by"
-)
-AGAINST_HANDBOOK = ReasonCode(
-    "against_handbook",
-    "{compound} is new, and alone is predicted at {guess:.4g}, but the handbook has {listed:.4g}",
-)
 CONSTANT_TARGET = ReasonCode(
     "constant_target", "{compound} is new, and the target never varied in training"
 )
@@ -171,10 +161,8 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         """
         table = fit_table(self, X)
         target = named_target(y, X, len(table))
-        sides, weights = (
-            gp.check_censored(censored, target),
-            gp.check_weights(sample_weight, target),
-        )
+        sides = gp.check_censored(censored, target)
+        weights = gp.check_weights(sample_weight, target)
         if not weights.all():
             rows = np.flatnonzero(weights)
             return self.fit(
@@ -205,26 +193,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             data = gp.stacked(measured)
             _check_size(data.table)
 
-        table, y, sides, _ = data
-        if (sides == 0).any() and np.ptp(y) > _ROUNDING * np.abs(y).max():
-            described = self._describe(table.compounds)
-            if self.pure_table_ is None and (name := gp.recognise_pure_values(table, described, y)):
-                self.pure_value_column_, described = (
-                    name,
-                    described.with_column_as_pure_values(name),
-                )
-            self.predictor_, summary = gp.fit_predictor(
-                data, described, baseline, handbook=self.handbook, kind=self.target_.kind
-            )
-            self.law_, self.law_exponent_, self.law_rate_ = summary
-            if self.baseline_ is not None:
-                self.law_ = (
-                    f"Blends follow {describe(self.baseline_).name}, with a learned correction."
-                )
-        elif baseline is not None:
-            self.law_ = "The baseline applies to too few training rows, and is not used."
-        else:
-            self.law_ = f"The target is {y[0]:g} in every training row."
+        self._fit_process(data, baseline)
         return self
 
     @overload
@@ -252,15 +221,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         if self.baseline_ is None:
             result = self._predict(table, None, return_std)
         else:
-            assert self.unaided_ is not None
-            baseline = gp.baseline_values(self.baseline_, X, table, self.target_)
-            is_aided = np.isfinite(baseline) & (self.predictor_ is not None)
-            result = self.unaided_._predict(table, None, return_std or bool(is_aided.any()))
-            if is_aided.any():
-                aided = self._predict(table.take(is_aided), baseline[is_aided], True)
-                result[:, is_aided] = gp.pooled(aided, result[:, is_aided])
-            if return_std:
-                result[1] = self._with_baseline_doubt(result[1], table, is_aided)
+            result = self._predict_from_baseline(X, table, return_std)
         return (result[0], result[1]) if return_std else result[0]
 
     def row_reasons(self, X: MixturesLike) -> RowReasons:
@@ -275,13 +236,14 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
                 return reasons + self.unaided_.row_reasons(table)
             return reasons + table.reasons_of({key: CONSTANT_TARGET(key) for key in new})
         new = self.predictor_.new_among(new)
-        notes = gp.undefined_descriptors(self.features_, new)
-        is_listed = sum((own.has(new) for own in self._all_tables), np.zeros(len(new))) > 0
-        compares_structures = bool(self.predictor_.space.of_structures)
-        for key in new[~is_listed]:
-            if not (compares_structures and has_structure(key)):
-                notes[key] = UNKNOWN_INGREDIENT(key)
-        return reasons + table.reasons_of(self._against_handbook(new[~is_listed]) | notes)
+        unlisted, notes = gp.unlisted(new, self._all_tables), {}
+        if len(unlisted) and self._look_ups and self.baseline_ is None and self._is_plain:
+            notes = gp.against_handbook(
+                unlisted, self.target_, lambda rows: self._predict(rows, None, True)
+            )
+        notes |= gp.undefined_descriptors(self.features_, new)
+        notes |= gp.unknown_ingredients(unlisted, bool(self.predictor_.space.of_structures))
+        return reasons + table.reasons_of(notes)
 
     def model_facts(self) -> ModelFacts:
         """Describe the fitted model, for the domain and the report."""
@@ -340,6 +302,12 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         return self.pure_table_ is not None and not self.pure_table_.condition_names
 
     @property
+    def _is_plain(self) -> bool:
+        """Say whether a compound alone has one value, which a handbook could list."""
+        schema = self.schema_
+        return not (schema.condition_names or schema.levels or schema.solute_names)
+
+    @property
     def _look_ups(self) -> LookUps | None:
         """A process that corrects a baseline cannot tell which constant is the target itself."""
         own = self.predictor_.look_ups if self.predictor_ else None
@@ -351,35 +319,6 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     @property
     def _all_tables(self) -> list[CompoundTable]:
         return self.tables + (self.features_.tables if self.features_ else [])
-
-    def _against_handbook(self, new: Texts) -> dict[str, Reason]:
-        """Find new compounds whose listed fire property lies outside the model's own interval.
-
-        The listed value is only one input of many, and few training compounds may not reveal it.
-        """
-        schema = self.schema_
-        is_plain = not (schema.condition_names or schema.levels or schema.solute_names)
-        if not (len(new) and is_plain and self._look_ups and self.baseline_ is None):
-            return {}
-        listed = gp.listed_fire_values(new, self.target_)
-        new, listed = new[np.isfinite(listed)], listed[np.isfinite(listed)]
-        if not len(new):
-            return {}
-        predicted, stds = self._predict(parse_mixtures([[key, 1.0] for key in new]), None, True)
-        return {
-            new[k]: AGAINST_HANDBOOK(new[k], guess=predicted[k], listed=listed[k])
-            for k in np.flatnonzero(np.abs(predicted - listed) > _STDS_OF_90_PERCENT * stds)
-        }
-
-    def _with_baseline_doubt(self, stds: Array, table: MixtureTable, is_aided: Mask) -> Array:
-        """No training row can show how poor the source of a new compound's own value is."""
-        is_new = table.members @ (table.positions_in(self.schema_.compounds) < 0) > 0
-        widened = stds.copy()
-        if (rows := np.flatnonzero(is_aided & is_new)).size:
-            own = gp.baseline_variances(self.baseline_, table.take(rows), self.target_)
-            more = np.maximum(own - self.baseline_variance_, 0)
-            widened[rows] = np.sqrt(stds[rows] ** 2 + more)
-        return widened
 
     def _baseline_values(self, X: MixturesLike) -> Array:
         return gp.baseline_values(self.baseline_, X, fitted_table(self, X), self.target_)
@@ -405,6 +344,27 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             rows = gp.as_measurements(pure, table)
         return [rows] if len(rows.y) else []
 
+    def _fit_process(self, data: gp.Measured, baseline: Array | None) -> None:
+        """Set `predictor_` and the law, unless the rows are too few or their values all equal."""
+        table, y, sides, _ = data
+        if not ((sides == 0).any() and np.ptp(y) > _ROUNDING * np.abs(y).max()):
+            self.law_ = (
+                f"The target is {y[0]:g} in every training row."
+                if baseline is None
+                else "The baseline applies to too few training rows, and is not used."
+            )
+            return
+        described = self._describe(table.compounds)
+        if self.pure_table_ is None and (name := gp.recognise_pure_values(table, described, y)):
+            self.pure_value_column_ = name
+            described = described.with_column_as_pure_values(name)
+        self.predictor_, summary = gp.fit_predictor(
+            data, described, baseline, handbook=self.handbook, kind=self.target_.kind
+        )
+        self.law_, self.law_exponent_, self.law_rate_ = summary
+        if self.baseline_ is not None:
+            self.law_ = f"Blends follow {describe(self.baseline_).name}, with a learned correction."
+
     def _fit_unaided(self, measured: list[gp.Measured]) -> "MixtureRegressor":
         """Learn from the pure values alone where they cover training, which is far quicker."""
         table, pure = measured[0].table, measured[-1].table
@@ -429,6 +389,22 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             rows = gp.pure_rows(compounds[is_lacking], like)
             values[is_lacking], stds[is_lacking] = self.unaided_._predict(rows, None, True)
         return described.with_pure_values(values, stds)
+
+    def _predict_from_baseline(self, X: MixturesLike, table: MixtureTable, with_std: bool) -> Array:
+        assert self.unaided_ is not None
+        baseline = gp.baseline_values(self.baseline_, X, table, self.target_)
+        is_aided = np.isfinite(baseline) & (self.predictor_ is not None)
+        result = self.unaided_._predict(table, None, with_std or bool(is_aided.any()))
+        if is_aided.any():
+            aided = self._predict(table.take(is_aided), baseline[is_aided], True)
+            result[:, is_aided] = gp.pooled(aided, result[:, is_aided])
+        if with_std:
+            is_new = table.members @ (table.positions_in(self.schema_.compounds) < 0) > 0
+            added = gp.added_variances(
+                self.baseline_, table, is_aided & is_new, self.target_, self.baseline_variance_
+            )
+            result[1] = np.sqrt(result[1] ** 2 + added)
+        return result
 
     def _predict(self, table: MixtureTable, baseline: Array | None, with_std: bool) -> Array:
         if self.predictor_ is None:

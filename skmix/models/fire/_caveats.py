@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from rdkit import Chem
 
+from skmix._utils.numbers import STDS_OF_90_PERCENT
 from skmix._utils.reasons import Reason, ReasonCode, RowReasons
 from skmix._utils.types import Array, Mask
 from skmix.handbook.hazards import atom_counts
@@ -58,7 +59,6 @@ _SALTING_RATIO = 0.02
 _DOUBTFUL_TRACE_K = 10.0
 # No measured blend flashed more than 9.5 K under its most flammable component.
 _BELOW_LOWEST_K = 10.0
-_STDS_TO_A_BOUND = 1.645
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Caveats:
         )
         bound = liquid.lowest_flash_points(role == "fuel") - _BELOW_LOWEST_K
         stds = np.maximum(
-            np.where(is_guess, values - bound, shortfall) / _STDS_TO_A_BOUND,
+            np.where(is_guess, values - bound, shortfall) / STDS_OF_90_PERCENT,
             np.minimum(
                 _SOLIDS_STD_PER_RATIO * solids + _DOUBTED_STD * doubts.is_outside, _DOUBTED_STD
             ),

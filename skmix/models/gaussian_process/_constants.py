@@ -29,9 +29,10 @@ def constant_scaling(structures: list[str]) -> Scaling | None:
 
 def constant_features(scaling: Scaling, compounds: Texts) -> Features:
     """Return the scores, and the doubt about each. An ingredient without a structure has none."""
-    values, stds = found = np.full((2, len(compounds), len(CONSTANTS)), np.nan)
+    found = np.full((2, len(compounds), len(CONSTANTS)), np.nan)
     if rows := [row for row, key in enumerate(compounds) if has_structure(key)]:
         found[:, rows] = completed_constants(compounds[rows].tolist())
+    values, stds = found
     doubts = Features(tuple(CONSTANTS), stds).columns(scaling.sources) / scaling.spreads
     return Features.join(
         [

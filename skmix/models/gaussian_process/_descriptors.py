@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from skmix._utils.reasons import Reason
 from skmix._utils.types import Array, Texts
 from skmix.compounds import has_structure
 from skmix.features import CompoundFeatures, Descriptors
 from skmix.mixtures import CompoundTable, MixtureTable
 from skmix.models.gaussian_process._algebra import row_range
 from skmix.models.gaussian_process._scaling import Features
-from skmix.models.gaussian_process._starting_points import has_solutes, pure_rows
 
 _MAX_PROPERTIES = 16
 _PURE_VALUE = "(pure value)"
@@ -93,17 +91,9 @@ def describe_compounds(features: CompoundFeatures | None, compounds: Texts) -> D
     return Described(compounds, found, tabulated, *no_values)
 
 
-def undefined_descriptors(features: CompoundFeatures | None, compounds: Texts) -> dict[str, Reason]:
-    structures = compounds[[has_structure(key) for key in compounds]]
-    if features is None or not len(structures):
-        return {}
-    reasons = features.reasons(pure_rows(structures)).per_row()
-    return {key: own[0] for key, own in zip(structures, reasons, strict=True) if own}
-
-
 def recognise_pure_values(table: MixtureTable, described: Described, y: Array) -> str | None:
     """Name the column that holds the compounds' own values of the target, if one does."""
-    if has_solutes(table):
+    if table.filled_solutes:
         return None
     columns = described.descriptors.select(described.tabulated)
     errors = {

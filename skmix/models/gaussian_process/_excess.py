@@ -76,9 +76,9 @@ class Unifac(Record, frozen=True):
                 at = block.liquids.at(factor * self.temperature)
                 found[block.entries] = at.log_gamma(liquid.data[block.entries])
         partial = np.nan_to_num([logs[0], (logs[0] - logs[1]) / self.step])
-        log_gammas, enthalpies = softened = np.zeros((2, moles.nnz))
+        softened = np.zeros((2, moles.nnz))
         softened[:, is_known] = share * self.soft_limit * np.arcsinh(partial / self.soft_limit)
-        x = moles.data
+        (log_gammas, enthalpies), x = softened, moles.data
         summands = (log_gammas, enthalpies, -np.log(x), 2 * (1 - x) ** 2)
         of_rows = np.column_stack([2 * row_sums(moles, x * own) for own in summands])
         return Excess(log_gammas, of_rows)

@@ -18,11 +18,11 @@ from skmix.models.gaussian_process._excess import Unifac
 from skmix.models.gaussian_process._fitting import fit_posterior
 from skmix.models.gaussian_process._limits import Limits
 from skmix.models.gaussian_process._look_ups import find_look_ups
+from skmix.models.gaussian_process._measured import Measured
 from skmix.models.gaussian_process._observations import Observations, expected_grades
 from skmix.models.gaussian_process._posterior import Posterior
 from skmix.models.gaussian_process._process import Inputs
 from skmix.models.gaussian_process._scaling import Scaling
-from skmix.models.gaussian_process._starting_points import Measured
 from skmix.models.gaussian_process._summary import LawSummary, summarise_law
 from skmix.models.gaussian_process._threads import one_thread
 from skmix.models.gaussian_process._trees import Lean

@@ -36,11 +36,13 @@ def condition_sparsely(
     division, for_known, for_new = Division.of(inputs, thin, min(_ROWS_PER_EXPERT, n_inducing))
     rows, shared = _all_rows(process, inputs), process.shared_context(inputs)
     inducing = rows.take(thin[one_row_per_mixture(inputs.table.take(thin), n_inducing)])
-    trend, (alpha, noise) = _Trend(process, inducing), np.empty((2, len(thin)))
+    trend = _Trend(process, inducing)
+    alpha, noise = np.empty((2, len(thin)))
     for own in groups(for_new):
         group = ExactProblem(process, process.piece(inputs, thin[own], shared), observed, sites)
         noise[own] = trend.add(_reweighted(group))
-    common, trends, alpha[np.hstack(groups(for_new))] = trend.solve()
+    common, trends, in_order_of_groups = trend.solve()
+    alpha[np.hstack(groups(for_new))] = in_order_of_groups
 
     of_known, residuals = _experts_of_known(trend, common, inputs, observed, sites, rows, for_known)
     posterior = Posterior(process, inducing, common, noise, known=KnownMixtures.of(inputs.table))

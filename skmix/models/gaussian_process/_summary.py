@@ -9,7 +9,6 @@ from skmix.models.gaussian_process._compounds import LOG_MASS, LOG_VOLUME
 from skmix.models.gaussian_process._law import Latents
 from skmix.models.gaussian_process._observations import Observations
 from skmix.models.gaussian_process._process import Inputs, Process
-from skmix.models.gaussian_process._starting_points import has_solutes
 
 _MAX_ROWS = 1000
 _MARGIN = 0.7  # a law in another basis than the table's must have this share of the error
@@ -39,7 +38,7 @@ def summarise_law(process: Process, inputs: Inputs, observed: Observations) -> L
     """Blend the fitted pure values by each simple law, and describe the one nearest to `y`."""
     if inputs.baseline is not None:
         return LawSummary("")  # the law only blends corrections
-    if has_solutes(inputs.table):
+    if inputs.table.filled_solutes:
         return LawSummary(
             "No blending law is named: each solute has its own values in the solvents."
         )

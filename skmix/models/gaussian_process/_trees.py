@@ -83,8 +83,8 @@ class Lean(Record, frozen=True):
         """Compare the process with trees on the `sample`. They serve as the forest if it is all."""
         own, measured = sample.piece.inputs, sample.observed
         features = own.compounds.names_in(*_FEATURE_GROUPS)
-        is_described = np.isfinite(own.compounds.features.columns(features)).any(axis=1)
-        seen = is_described[own.table.fractions.indices].mean()
+        n_known = np.isfinite(own.compounds.features.columns(features)).sum(axis=1)
+        seen = np.mean(n_known[own.table.fractions.indices] > 0)
         if seen < _LEAST_DESCRIBED_SHARE or len(sample.mixtures) < _LEAST_MIXTURES:
             return None
         grower, table, rng = _Grower(own, measured, features), own.table, np.random.default_rng(0)

@@ -1,15 +1,12 @@
-"""What the process starts from: a baseline's predictions, or measured pure values."""
+"""Start the process from another model's predictions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
-from scipy.constants import zero_Celsius
-from scipy.sparse import csr_array, eye_array, vstack
 from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.utils import get_tags
 
@@ -17,40 +14,13 @@ from skmix._folds import take_rows
 from skmix._inspect import DescribesItself, ModelFacts, describe, row_reasons, takes_return_std
 from skmix._utils.errors import InputError, MissingCompoundError, Refusal
 from skmix._utils.reasons import RowReasons
-from skmix._utils.types import Array, Indices, Texts
+from skmix._utils.types import Array, Mask
 from skmix._utils.units import condition_quantity, convert
-from skmix.mixtures import CompoundTable, MixturesLike, MixtureTable, Target
-from skmix.models.gaussian_process._algebra import row_range
+from skmix.mixtures import MixturesLike, MixtureTable, Target
+from skmix.models.gaussian_process._measured import Measured
 from skmix.models.gaussian_process._sampling import canonical_order
 
 _BASELINE_FOLDS = 5
-# Starting points that are merely far off, as at a eutectic, are no fault: the process learns that.
-# They are in another unit if they miss by about as much as one of these conversions (a factor and
-# an offset) would explain, and that conversion leaves little of the miss.
-_UNIT_SLIPS = (
-    *((1.0, offset) for offset in (zero_Celsius, -zero_Celsius)),
-    *((factor, 0.0) for factor in (1e-3, 1e-2, 1e2, 1e3)),
-)
-_LEAST_MISS = 0.75
-_MAX_MISS_LEFT = 0.15
-
-
-class Measured(NamedTuple):
-    """Rows with their values, the side on which each is only a bound, and their weights."""
-
-    table: MixtureTable
-    y: Array
-    censored: Array
-    weights: Array
-
-    @classmethod
-    def exact(cls, table: MixtureTable, y: Array) -> "Measured":
-        return cls(table, y, np.zeros(len(y)), np.ones(len(y)))
-
-    def take(self, rows: Indices) -> "Measured":
-        return Measured(
-            self.table.take(rows), self.y[rows], self.censored[rows], self.weights[rows]
-        )
 
 
 def fit_baseline(
@@ -117,6 +87,21 @@ def baseline_variances(fitted: BaseEstimator, table: MixtureTable, target: Targe
     return np.where(np.isfinite(stds), stds, 0) ** 2
 
 
+def added_variances(
+    fitted: BaseEstimator, table: MixtureTable, is_new: Mask, target: Target, usual: float
+) -> Array:
+    """Return how much less sure a baseline is of the rows that are new than is `usual`.
+
+    No training row can show how poor the source of a new compound's own value is.
+    """
+    added = np.zeros(len(table))
+    if is_new.any():
+        added[is_new] = np.maximum(
+            baseline_variances(fitted, table.take(is_new), target) - usual, 0
+        )
+    return added
+
+
 def pooled(aided: Array, unaided: Array) -> Array:
     """Average two rows of means and deviations by precision, as a mixture of two Gaussians.
 
@@ -157,97 +142,6 @@ def baseline_facts(fitted: BaseEstimator, values: Callable[[MixturesLike], Array
     if facts.physics is None or not _is_physical(fitted):
         return facts
     return replace(facts, physics=replace(facts.physics, predict=values))
-
-
-def check_unit(subject: str, lowest: Array, highest: Array, measured: Measured) -> None:
-    """Refuse starting points in another unit than y. Each row has a range of them."""
-    rows = np.isfinite(lowest) & (measured.censored == 0)
-    if not rows.any():
-        return
-    y, lowest, highest = measured.y[rows], lowest[rows], highest[rows]
-
-    def misses(factor: float, offset: float) -> float:
-        nearest = np.clip(y, factor * lowest + offset, factor * highest + offset)
-        return float(np.median(np.abs(nearest - y)))
-
-    def explains(factor: float, offset: float) -> bool:
-        size = abs(offset) or np.median(np.abs(y))
-        is_far_off = misses(1, 0) > _LEAST_MISS * size * max(1, np.sqrt(1 / factor))
-        return is_far_off and misses(factor, offset) < _MAX_MISS_LEFT * size
-
-    if any(explains(*slip) for slip in _UNIT_SLIPS):
-        raise Refusal(
-            f"{subject} seems to be in another unit than y: it runs from {lowest.min():.4g} to "
-            f"{highest.max():.4g}, and y from {y.min():.4g} to {y.max():.4g}. Use one unit."
-        )
-
-
-def check_unit_of_pure_values(values: Array, measured: Measured) -> None:
-    check_unit("pure_values", *row_range(measured.table.fractions, values), measured)
-
-
-def has_solutes(table: MixtureTable) -> bool:
-    return any((positions >= 0).any() for positions in table.solutes.values())
-
-
-def pure_rows(compounds: Texts, like: MixtureTable | None = None) -> MixtureTable:
-    """Return a row for each of some sorted compounds, at the typical conditions of `like`."""
-    n_rows = len(compounds)
-    table = MixtureTable(compounds, eye_array(n_rows, format="csr"), np.empty((n_rows, 0)), ())
-    if like is None:
-        return table
-    return replace(
-        table,
-        conditions=np.tile(np.median(like.conditions, axis=0), (n_rows, 1)),
-        condition_names=like.condition_names,
-        basis=like.basis,
-        categories={
-            name: np.full(n_rows, pd.Series(levels).mode()[0], dtype=object)
-            for name, levels in like.categories.items()
-        },
-        solutes={name: np.full(n_rows, -1) for name in like.solutes},
-    )
-
-
-def as_measurements(pure: CompoundTable, like: MixtureTable) -> Measured:
-    """Write pure values as rows, at their own conditions and otherwise at typical ones."""
-    # An entry that is also the name of an ingredient of `like` is that ingredient.
-    ids = np.where(pd.Index(pure.labels).isin(like.compounds), pure.labels, pure.compounds)
-    compounds, rows = np.unique(ids, return_inverse=True)
-    table = pure_rows(compounds, like).take(rows)
-    own = [like.condition_names.index(name) for name in pure.condition_names]
-    table.conditions[:, own] = pure.conditions
-    return Measured.exact(table, pure.values[:, 0])
-
-
-def stacked(measured: Sequence[Measured]) -> Measured:
-    """Join tables that have one basis and the same conditions, and their values."""
-    tables, *per_row = zip(*measured, strict=True)
-    compounds = np.unique(np.concatenate([table.compounds for table in tables]))
-
-    def widened(table: MixtureTable) -> csr_array:
-        own = table.fractions
-        columns: Indices = table.positions_in(compounds)[own.indices]
-        return csr_array((own.data, columns, own.indptr), (len(table), len(compounds)))
-
-    def solutes(table: MixtureTable, name: str) -> Indices:
-        return np.append(table.positions_in(compounds), -1)[table.solutes[name]]
-
-    table = replace(
-        tables[0],
-        compounds=compounds,
-        fractions=vstack([widened(table) for table in tables], "csr"),
-        conditions=np.vstack([table.conditions for table in tables]),
-        categories={
-            name: np.concatenate([table.categories[name] for table in tables])
-            for name in tables[0].categories
-        },
-        solutes={
-            name: np.concatenate([solutes(table, name) for table in tables])
-            for name in tables[0].solutes
-        },
-    )
-    return Measured(table, *map(np.concatenate, per_row))
 
 
 def _is_physical(baseline: BaseEstimator) -> bool:
