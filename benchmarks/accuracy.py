@@ -272,10 +272,11 @@ def print_gains(results: pd.DataFrame) -> None:
             for split, part in [*gains.groupby(level=1, sort=False), ("all", gains)]:
                 print(
                     f"{other} / {own}, {split}: geometric mean {gmean(part):.2f} over {len(part)} "
-                    f"cells, least {part.min():.2f} ({part.idxmin()[0]})"
+                    f"cells, least {part.min():.3f} ({part.idxmin()[0]})"
                 )
-    if len(covered := results["covered"].dropna().groupby(level=0).mean()):
-        print(f"coverage by set: {covered.min():.1%} to {covered.max():.1%}")
+    for column in ("covered", "its coverage"):
+        if len(covered := results[column].dropna().groupby(level=0).mean()):
+            print(f"{column}, by set: {covered.min():.1%} to {covered.max():.1%}")
 
 
 def run_large_fit(*arguments: str | Path) -> None:
@@ -322,8 +323,9 @@ def main() -> None:
             file = options.folder / "viscosity_binary" / "data.csv"
             release = ["--release", options.release] if options.release else []
             run_large_fit("fit", file, "--folds", "1")
-            for size in (["--rows", "2000"], []):
-                run_large_fit("command", file, *size, *release)
+            for n_rows in ("2000", "12000"):
+                run_large_fit("command", file, "--rows", n_rows, *release)
+            run_large_fit("command", file, "--jobs", "2")
         else:
             print_comparison(TUNING if part == "tuning" else UNTOUCHED, options)
 

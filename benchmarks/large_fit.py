@@ -27,16 +27,24 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from skmix.compounds import clear_cache
 from skmix.io import load_model, save_model
-from skmix.mixtures import parse_mixtures
+from skmix.mixtures import MixturesLike, parse_mixtures
 from skmix.models import MixtureRegressor
 
 
 @contextmanager
-def timed(task: str) -> Iterator[None]:
+def timed(task: str, n_rows: int = 0) -> Iterator[None]:
     start = time.process_time()
     yield
+    seconds = time.process_time() - start
+    rate = f" ({n_rows / seconds:,.0f} rows a second)" if n_rows else ""
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"{task}: {time.process_time() - start:.2f} s, peak so far {peak:.2f} GB", flush=True)
+    print(f"{task}: {seconds:.2f} s{rate}, peak so far {peak:.2f} GB", flush=True)
+
+
+def time_predictions(model: MixtureRegressor, rows: MixturesLike, kind: str) -> None:
+    for return_std in (False, True):
+        with timed(f"predict {len(rows):,} {kind}{' with std' * return_std}", len(rows)):
+            model.predict(rows, return_std=return_std)
 
 
 def time_fit(X: pd.DataFrame, y: pd.Series, n_folds: int) -> None:
@@ -49,18 +57,16 @@ def time_fit(X: pd.DataFrame, y: pd.Series, n_folds: int) -> None:
         clear_cache()
         with timed("load, and predict ten rows with std"):
             load_model(path).predict(X.sample(10, random_state=0), return_std=True)
-    blends = random_blends(X, 100_000, 2)
-    for rows, kind in ((X, "training rows"), (blends, "random pairs")):
-        for return_std in (False, True):
-            with timed(f"predict {len(rows):,} {kind}{' with std' * return_std}"):
-                model.predict(rows, return_std=return_std)
+    time_predictions(model, X, "training rows")
+    time_predictions(model, random_blends(X, 100_000, 2), "random pairs")
 
     table, target = parse_mixtures(X), y.to_numpy()
     features, errors = averaged_descriptors(table), []
     for test in mixture_folds(table, seed=0)[:n_folds]:
         model.fit(table.take(~test), target[~test])
-        with timed(f"predict {test.sum():,} rows of new mixtures"):
+        with timed(f"predict {test.sum():,} held-out rows, look-ups included", test.sum()):
             default = model.predict(table.take(test))
+        time_predictions(model, table.take(test), "held-out rows")
         boosting = HistGradientBoostingRegressor(random_state=0).fit(features[~test], target[~test])
         errors.append(np.abs([default, boosting.predict(features[test])] - target[test]))
     if errors:
@@ -85,7 +91,7 @@ def time_published_splits(path: Path) -> None:
         for train, test in folds:
             with timed(f"fit on {train.sum():,} rows"):
                 model = MixtureRegressor().fit(table.take(train), y[train])
-            with timed(f"predict {test.sum():,} rows with std"):
+            with timed(f"predict {test.sum():,} rows with std", test.sum()):
                 mean, std = model.predict(table.take(test), return_std=True)
             errors = np.abs(mean - y[test])
             results.append([errors.mean(), np.mean(errors <= norm.ppf(0.95) * std)])
@@ -93,22 +99,26 @@ def time_published_splits(path: Path) -> None:
         print(f"{name}: MAE of {target} {mae:.4f}, covered {covered:.0%}", flush=True)
 
 
-def time_command(X: pd.DataFrame, y: pd.Series, n_rows: int, checkouts: list[Path]) -> None:
+def time_command(
+    X: pd.DataFrame, y: pd.Series, n_rows: int, n_jobs: int, checkouts: list[Path]
+) -> None:
     ids = parse_mixtures(X).mixture_ids
     order = np.argsort(np.random.default_rng(0).permutation(ids.max() + 1)[ids], kind="stable")
     rows = X.join(y).iloc[np.sort(order[:n_rows])]
+    options = ["--target", y.name, f"--jobs={n_jobs}"]
     for checkout in checkouts:
         with tempfile.TemporaryDirectory() as folder:
             rows.to_csv(Path(folder, "data.csv"), index=False)
             before = os.times()
             subprocess.run(
-                [sys.executable, "-m", "skmix", "fit", "data.csv", "--target", y.name, "--jobs=1"],
+                [sys.executable, "-m", "skmix", "fit", "data.csv", *options],
                 cwd=folder,
                 env=os.environ | {"PYTHONPATH": str(checkout)},
                 check=True,
             )
-            seconds = sum(np.subtract(os.times(), before)[2:4])
-        print(f"{checkout}: skmix fit on {len(rows):,} rows: {seconds:.0f} s", flush=True)
+            *_, user, system, wall = np.subtract(os.times(), before)
+        cpu = f"{user + system:.0f} s of CPU, " if n_jobs == 1 else ""  # workers are not counted
+        print(f"{checkout}: skmix fit on {len(rows):,} rows: {cpu}{wall:.0f} s wall", flush=True)
 
 
 def random_blends(X: pd.DataFrame, n_rows: int, n_components: int) -> pd.DataFrame:
@@ -140,6 +150,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--folds", type=int, default=5, help="how many of the 5 folds to run")
     parser.add_argument("--rows", type=int, default=sys.maxsize, help="for `command`")
+    parser.add_argument("--jobs", type=int, default=1, help="for `command`")
     parser.add_argument("--release", type=Path, nargs="*", default=[], help="for `command`")
     arguments = parser.parse_args()
     if arguments.task == "fit":
@@ -148,7 +159,7 @@ def main() -> None:
         time_published_splits(arguments.file)
     elif arguments.task == "command":
         checkouts = [Path(__file__).resolve().parents[1], *map(Path.resolve, arguments.release)]
-        time_command(*load_data_set(arguments.file), arguments.rows, checkouts)
+        time_command(*load_data_set(arguments.file), arguments.rows, arguments.jobs, checkouts)
     else:
         time_predict(*load_data_set(arguments.file))
 
