@@ -41,8 +41,8 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     """Learn a property of mixtures from structures, fractions and conditions, with no tuning.
 
     A Gaussian process learns each compound's value, the law by which values blend, and the
-    interactions of pairs, for any number of components. The fit is deterministic, and a change of
-    the target's unit changes only the unit of the predictions.
+    interactions of pairs, for any number of components. The fit is deterministic. Without
+    `pure_values` or a `baseline`, a change of the target's unit changes only that of the result.
 
     Parameters
     ----------
