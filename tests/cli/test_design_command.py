@@ -169,7 +169,7 @@ def test_the_loop_from_no_data_to_a_recommendation(shell):
     assert shell(f"design one/model.skmix {goal} --measure-next --top 4 --out next.csv").status == 0
     second = measure("next.csv", slice(3))
     assert not pd.concat([first, second]).duplicated().any()
-    assert second["Soap N70 (wt%)"][:3].between(9, 19).all()  # the last may explore
+    assert second["Soap N70 (wt%)"].between(9, 19).sum() >= 3  # one of the four may explore
 
     assert shell(f"fit first.csv next.csv {options} --out two").status == 0
     assert len(load_model("two/model.skmix").estimators_["Foam"].training_) == 27
