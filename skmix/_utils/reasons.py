@@ -96,6 +96,12 @@ class RowReasons:
     def take(self, rows: Indices | Mask | slice) -> "RowReasons":
         return RowReasons(self.ids[rows], self.distinct)
 
+    def placed(self, rows: Mask) -> "RowReasons":
+        """Undo `take`: give these reasons to the marked rows of a longer table."""
+        ids = np.zeros(len(rows), dtype=np.intp)
+        ids[rows] = self.ids + 1
+        return RowReasons(ids, [(), *self.distinct])
+
     def per_row(self) -> Texts:
         """Return one tuple of reasons per row, which can be a column of a frame."""
         return np.fromiter(self.distinct, dtype=object, count=len(self.distinct))[self.ids]

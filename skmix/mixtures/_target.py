@@ -23,6 +23,7 @@ _KINDS: dict[TargetKind, str] = {
     "auto_ignition": r"ait|(auto|self) ?ignition",
     "viscosity": r"viscosity",
 }
+_UNSAFE_SIGNS = {"flash_point": 1, "lower_limit": 1, "upper_limit": -1, "auto_ignition": 1}
 # The logarithm of a flash point, or a difference of two, is not a flash point.
 _DERIVED = r"log|ln|lg|delta|deviation|difference|error|excess|ratio|index|δ"
 
@@ -73,6 +74,11 @@ class Target(Record, frozen=True, eq=True):
         labelled = y.rename(self.name)
         labelled.attrs = {"target": msgspec.structs.asdict(self)}
         return labelled
+
+    @property
+    def unsafe_sign(self) -> int:
+        """1 if too high a value understates a hazard, -1 if too low a one does, and else 0."""
+        return _UNSAFE_SIGNS.get(self.kind, 0)
 
     @property
     def temperature_unit(self) -> Unit | None:

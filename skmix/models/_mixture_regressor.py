@@ -13,7 +13,7 @@ from skmix._folds import take_rows
 from skmix._inspect import LookUps, ModelFacts, Scale, describe
 from skmix._utils.errors import InputError, Refusal
 from skmix._utils.reasons import ReasonCode, ReasonsMixin, RowReasons
-from skmix._utils.types import Array, ByCompound, TargetLike, Texts
+from skmix._utils.types import Array, ByCompound, Mask, TargetLike, Texts
 from skmix.features import CompoundFeatures, Descriptors
 from skmix.mixtures import (
     ALL_TABLE_FEATURES,
@@ -225,7 +225,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         return (result[0], result[1]) if return_std else result[0]
 
     def row_reasons(self, X: MixturesLike) -> RowReasons:
-        """Find the rows with an unseen category, or with a new compound that is ill described."""
+        """Find the rows with an unseen category or an ill-described compound, or beyond a cap."""
         table = fitted_table(self, X)
         reasons = self.schema_.reasons(table)
         if self.baseline_ is not None and self.training_ is not None:
@@ -235,6 +235,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             if self.baseline_ is not None and self.unaided_ is not None:
                 return reasons + self.unaided_.row_reasons(table)
             return reasons + table.reasons_of({key: CONSTANT_TARGET(key) for key in new})
+        reasons += self._cap_reasons(X, table)
         new = self.predictor_.new_among(new)
         unlisted, notes = gp.unlisted(new, self._all_tables), {}
         if len(unlisted) and self._look_ups and self.baseline_ is None and self._is_plain:
@@ -302,6 +303,10 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         return self.pure_table_ is not None and not self.pure_table_.condition_names
 
     @property
+    def _has_caps(self) -> bool:
+        return self.predictor_ is not None and self.predictor_.limits.has_caps
+
+    @property
     def _is_plain(self) -> bool:
         """Say whether a compound alone has one value, which a handbook could list."""
         schema = self.schema_
@@ -359,7 +364,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             self.pure_value_column_ = name
             described = described.with_column_as_pure_values(name)
         self.predictor_, summary = gp.fit_predictor(
-            data, described, baseline, handbook=self.handbook, kind=self.target_.kind
+            data, described, baseline, handbook=self.handbook, target=self.target_
         )
         self.law_, self.law_exponent_, self.law_rate_ = summary
         if self.baseline_ is not None:
@@ -374,7 +379,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             descriptors=self.descriptors, conditions=self.conditions, handbook=self.handbook
         )
         table, y, censored, weights = gp.stacked(measured)
-        return model.fit(table, y, weights, censored=censored)
+        return model.fit(table, self.target_.label(pd.Series(y)), weights, censored=censored)
 
     def _describe(self, compounds: Texts) -> gp.Described:
         described = gp.describe_compounds(self.features_, compounds)
@@ -409,9 +414,33 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     def _predict(self, table: MixtureTable, baseline: Array | None, with_std: bool) -> Array:
         if self.predictor_ is None:
             return np.tile([[self.target_range_[0]], [0.0]], len(table))
+        new = self._describe_new(table)
+        return np.array(self.predictor_.predict(table, new, baseline, with_std=with_std))
+
+    def _cap_reasons(self, X: MixturesLike, table: MixtureTable) -> RowReasons:
+        """Ask the process that has the main say on each row."""
+        if self.baseline_ is None:
+            return self._cap_reasons_of(table, np.ones(len(table), dtype=bool), None)
+        assert self.unaided_ is not None
+        if not (self._has_caps or self.unaided_._has_caps):
+            return RowReasons.none(len(table))
+        baseline = gp.baseline_values(self.baseline_, X, table, self.target_)
+        is_aided = np.isfinite(baseline)
+        aided = self._cap_reasons_of(table, is_aided, baseline[is_aided])
+        return aided + self.unaided_._cap_reasons_of(table, ~is_aided, None)
+
+    def _cap_reasons_of(
+        self, table: MixtureTable, rows: Mask, baseline: Array | None
+    ) -> RowReasons:
+        if not (self.predictor_ and self._has_caps and rows.any()):
+            return RowReasons.none(len(table))
+        own = table.take(rows)
+        return self.predictor_.cap_reasons(own, self._describe_new(own), baseline).placed(rows)
+
+    def _describe_new(self, table: MixtureTable) -> gp.Described | None:
+        assert self.predictor_ is not None
         new = self.predictor_.new_among(table.compounds)
-        described = self._describe(new) if len(new) else None
-        return np.array(self.predictor_.predict(table, described, baseline, with_std=with_std))
+        return self._describe(new) if len(new) else None
 
 
 def _check_size(table: MixtureTable) -> None:

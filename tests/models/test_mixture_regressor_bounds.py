@@ -46,6 +46,7 @@ def test_a_cap_that_nobody_mentions_is_found(sign, tmp_path):
     assert f"value, {sign * CAP}, which was read as a limit" in model.model_facts().summary
 
 
+ALKANES = ["C" * n for n in (8, 7, 6, 5, 4, 3, 2, 10)]
 VOLATILE = pd.DataFrame({"smiles_1": ["CCCCC", "CCCCCC"], "smiles_2": "CCCCCCCC", "x_1": 0.5})
 
 
@@ -56,28 +57,46 @@ def test_flash_points_in_whole_degrees_get_no_floor(step):
     assert observed.floor == -np.inf
 
 
-@pytest.mark.parametrize("sign", [1, -1])
-def test_a_plateau_that_passes_for_a_cap_does_not_hold_a_row_far_beyond_it(sign):
+@pytest.mark.parametrize(
+    ("name", "sign", "is_released"),
+    [("flash_point_K", 1, True), ("ufl", -1, True), ("y", 1, False), ("flash_point", -1, False)],
+)
+def test_a_plateau_that_passes_for_a_cap_does_not_hide_a_row_far_beyond_it(name, sign, is_released):
     plateau = pd.DataFrame({"smiles_1": "CO", "smiles_2": "CCCCCCCC", "x_1": np.r_[3:8] / 10})
     rows = pd.concat([X[::3].drop(columns="x_2"), plateau], ignore_index=True)
-    y = sign * np.r_[Y[::3], [277.0] * 5]
-    model = MixtureRegressor().fit(rows, y)
+    model = MixtureRegressor().fit(rows, pd.Series(sign * np.r_[Y[::3], [277.0] * 5], name=name))
     assert "read as a limit" in model.model_facts().summary
     assert_allclose(model.predict(plateau), sign * 277, atol=1)
     prediction, std = model.predict(VOLATILE, return_std=True)
     physics = FlashPointRegressor().fit(VOLATILE).predict(VOLATILE)  # 245 and 262 K
-    assert sign * prediction[0] < 270
+    assert sign * prediction[0] < 260 if is_released else sign * prediction[0] == 277
     assert np.all(np.abs(sign * prediction - physics) < 1.645 * std)
+    assert all("seem to stop at" in reason for reason in model.outside_reasons(VOLATILE))
 
 
-def test_rounding_that_passes_for_grades_does_not_hide_a_row_far_beyond_them():
-    densities = pd.Series(np.r_[np.linspace(0.66, 0.74, len(GASES) - 1), 0.5], index=GASES)
-    rows, new = blends(GASES[:-1]), blends([GASES[0], GASES[-1]])
-    model = MixtureRegressor(pure_values=densities).fit(rows, blended(rows, densities).round(2))
-    assert model.predictor_.grades
-    prediction, std = model.predict(new, return_std=True)
-    assert np.all(np.abs(prediction - blended(new, densities)) < 1.645 * std)
-    assert prediction.min() < 0.6
+@pytest.mark.parametrize("baseline", [None, FlashPointRegressor()])
+def test_a_flash_point_at_a_floor_is_refused_and_one_at_a_ceiling_is_not(baseline):
+    y = Y[::2].clip(283.15, CAP)
+    model = MixtureRegressor(baseline=baseline).fit(X[::2], y)
+    is_refused = model.outside_reasons(X[::2]) != ""
+    assert is_refused[Y[::2] < 280].all()
+    assert not is_refused[Y[::2] > 286].any()
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("lfl_vol_pct", False), ("y", True), ("y", False)], ids=str
+)
+def test_limits_with_one_decimal_do_not_hide_a_fuel_far_below_them(name, start):
+    limits = pd.Series([1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7, 0.7], index=ALKANES)
+    rows, new = blends(ALKANES[:-1]), blends([ALKANES[0], ALKANES[-1]], [0.2])
+    y = pd.Series(1 / blended(rows, 1 / limits), name=name).round(1)
+    model = MixtureRegressor(pure_values=limits if start else None).fit(rows, y)
+    is_graded = "read as grades" in model.model_facts().summary
+    assert is_graded == (name == "y" and not start)
+    if start:
+        assert_allclose(model.predict(new), 1 / blended(new, 1 / limits), atol=0.05)
+    else:
+        assert model.outside_reasons(new)[0]
 
 
 def test_a_value_that_some_rows_are_declared_to_pass_is_no_cap():

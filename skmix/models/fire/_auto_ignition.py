@@ -138,7 +138,7 @@ class AutoIgnitionRegressor(FireRegressor):
         "It starts from the lowest auto-ignition temperature of any component. From measured "
         "blends it learns how far the others raise it, and a Gaussian process learns the rest."
     )
-    _quantity = Quantity("auto-ignition temperature", "K", 290, 1300)
+    _quantity = Quantity("auto-ignition temperature", "K", 290, 1300, "auto_ignition")
     _errors = ErrorModel(laboratory=10.0, noise=8.0)
 
     pure_: PureValues

@@ -104,7 +104,7 @@ class FlashPointRegressor(FireRegressor):
         "from their activities by modified UNIFAC. A Gaussian process with fixed settings corrects "
         "it towards the measurements."
     )
-    _quantity = Quantity("flash point", KELVIN.symbol, LOWEST_K, HIGHEST_K)
+    _quantity = Quantity("flash point", KELVIN.symbol, LOWEST_K, HIGHEST_K, "flash_point")
     _errors = ErrorModel(laboratory=2.0, noise=1.2)
 
     non_volatile_: CompoundTable

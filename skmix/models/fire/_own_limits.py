@@ -18,7 +18,9 @@ SIDES: tuple[Side, ...] = get_args(Side)
 
 
 def quantity(side: Side) -> Quantity:
-    return Quantity(f"{side} limit", "vol%", 0.001, 100, 1 if side == "lower" else -1)
+    return Quantity(
+        f"{side} limit", "vol%", 0.001, 100, "lower_limit" if side == "lower" else "upper_limit"
+    )
 
 
 def own_limits(given: ByCompound | None, side: Side) -> dict[Side, CompoundTable]:

@@ -9,16 +9,14 @@ from skmix._utils.errors import InputError
 from skmix._utils.types import Array
 from skmix._utils.units import convert, find_unit
 from skmix._utils.wording import Message
-from skmix.mixtures import Target
+from skmix.mixtures import Target, TargetKind
 
 
 @dataclass(frozen=True)
 class Quantity:
     """A property, whose values lie from `lowest` to `highest` in `unit`: ``"K"`` or ``"vol%"``.
 
-    `unsafe_sign` is 1 if a value that is too high understates the hazard, and −1 if one too low.
-
-    >>> Quantity("flash point", "K", 120, 900).write(np.array([373.15]), "°C")
+    >>> Quantity("flash point", "K", 120, 900, "flash_point").write(np.array([373.15]), "°C")
     array([100.])
     """
 
@@ -26,7 +24,11 @@ class Quantity:
     unit: str
     lowest: float
     highest: float
-    unsafe_sign: int = 1
+    kind: TargetKind
+
+    @property
+    def unsafe_sign(self) -> int:
+        return Target(kind=self.kind).unsafe_sign
 
     def unit_of(self, target: Target) -> str:
         """Return the unit that `target` states, which is this one's if it states none."""

@@ -131,9 +131,7 @@ def baseline_reasons(
         of_training = row_reasons(fitted, _for_physics(training)).per_row()
         drawn = {(reason.code, reason.values) for own in set(of_training) for reason in own}
     kept = [tuple(r for r in own if (r.code, r.values) not in drawn) for own in found.distinct]
-    ids = np.zeros(len(table), dtype=np.intp)
-    ids[is_asked] = found.ids + 1
-    return RowReasons(ids, [(), *kept])
+    return RowReasons(found.ids, kept).placed(is_asked)
 
 
 def baseline_facts(fitted: BaseEstimator, values: Callable[[MixturesLike], Array]) -> ModelFacts:

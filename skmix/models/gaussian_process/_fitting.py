@@ -82,8 +82,8 @@ def _posterior(whole: ExactProblem) -> Posterior:
 
 def _lean(sample: ExactProblem, inputs: Inputs, observed: Observations) -> Lean | None:
     """Trees know nothing of starting points, bounds or grades, so they are not tried with those."""
-    has_start = inputs.baseline is not None or np.isfinite(inputs.compounds.pure_values).any()
-    return None if has_start or observed.sides.any() else Lean.fit(sample, inputs, observed)
+    is_tried = not (inputs.has_start or observed.sides.any())
+    return Lean.fit(sample, inputs, observed) if is_tried else None
 
 
 def _settled(

@@ -3,9 +3,12 @@
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
+from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Mask
+from skmix.mixtures import Target
 from skmix.models.gaussian_process._algebra import row_range
 from skmix.models.gaussian_process._observations import Observations
 from skmix.models.gaussian_process._posterior import Posterior
@@ -13,8 +16,13 @@ from skmix.models.gaussian_process._process import Inputs
 from skmix.models.gaussian_process._warp import Warp
 
 _LEAST_SHARE_OF_LOW = 0.1
-_RELEASE = 3.0  # times as far beyond a cap as a training row may lie
-_ENDLESS = (-np.inf, np.inf)
+
+AT_UNSAFE_CAP = ReasonCode(
+    "at_unsafe_cap", "the measurements seem to stop at {cap:g}, and its value seems to lie beyond"
+)
+BEYOND_CAP = ReasonCode(
+    "beyond_cap", "the measurements seem to stop at {cap:g}, and it lies far beyond that"
+)
 
 
 class Limits(Record, frozen=True):
@@ -26,12 +34,12 @@ class Limits(Record, frozen=True):
     ----------
     floor, ceiling : float
         The caps of the measurement itself, or the end grades. They are inferred from ties, which
-        may be mere rounding, so they hold only near the training rows.
+        may be mere rounding, so they are trusted only near the training rows.
     reached : tuple of float
-        On the warped scale, how far the process puts training rows beyond the caps. What a row
-        lies further out is added to its standard deviation.
-    released : tuple of float
-        What it lies beyond these is added to its prediction too.
+        On the warped scale, how far beyond the caps training rows may lie. What a row lies further
+        out is added to its standard deviation.
+    unsafe_sign : int
+        The target's. A cap that would understate a hazard holds no row that lies further out.
     """
 
     low: float
@@ -40,34 +48,51 @@ class Limits(Record, frozen=True):
     adds_doubt: bool
     floor: float = -np.inf
     ceiling: float = np.inf
-    reached: tuple[float, float] = _ENDLESS
-    released: tuple[float, float] = _ENDLESS
+    reached: tuple[float, float] = (-np.inf, np.inf)
+    unsafe_sign: int = 0
 
     @classmethod
-    def default(cls, posterior: Posterior, inputs: Inputs, observed: Observations) -> Self:
+    def default(
+        cls, posterior: Posterior, inputs: Inputs, observed: Observations, target: Target
+    ) -> Self:
         """Allow one span of the target beyond its range."""
         warp = posterior.process.warp
         span = warp.high - warp.low
         is_logarithmic = bool(warp.low > 0 and warp.bend > np.log(warp.high / warp.low) / 2)
         low = max(warp.low - span, _LEAST_SHARE_OF_LOW * warp.low if is_logarithmic else -np.inf)
         caps = observed.floor, observed.ceiling
-        reached, released = zip(
-            _reach(posterior, inputs, observed, observed.floor, side=-1),
-            _reach(posterior, inputs, observed, observed.ceiling, side=1),
-            strict=True,
-        )
-        return cls(low, warp.high + span, is_logarithmic, True, *caps, reached, released)
+        limits = cls(low, warp.high + span, is_logarithmic, True, *caps)
+        if len(observed.grades) == 2:  # a probability, which no row can pass
+            return limits
+        reached = (_reach(posterior, inputs, observed, -1), _reach(posterior, inputs, observed, 1))
+        return replace(limits, reached=reached, unsafe_sign=target.unsafe_sign)
+
+    @property
+    def has_caps(self) -> bool:
+        """Whether any row can have `reasons`."""
+        return bool(np.isfinite(self.reached).any())
 
     def capped(self, values: Array, mean: Array, warp: Warp) -> Array:
-        """Hold values at the caps, but for the rows whose warped `mean` lies far beyond."""
-        result = np.clip(values, self.floor, self.ceiling)
-        if (rows := np.flatnonzero(beyond := mean - np.clip(mean, *self.released))).size:
+        """Hold values at the caps. `mean` is where the process puts their rows."""
+        result, beyond = np.clip(values, self.floor, self.ceiling), self.beyond_reach(mean)
+        if (rows := np.flatnonzero(beyond * self.unsafe_sign < 0)).size:
             result[rows] = warp.inverse(warp.forward(result[rows]) + beyond[rows])
         return result
 
-    def doubt(self, mean: Array) -> Array:
-        """Return how far each warped mean lies beyond a cap and every training row."""
-        return np.abs(mean - np.clip(mean, *self.reached))
+    def beyond_reach(self, mean: Array) -> Array:
+        """Return how far each warped mean lies beyond a cap and every training row, with a sign."""
+        return mean - np.clip(mean, *self.reached)
+
+    def reasons(self, mean: Array, warp: Warp) -> RowReasons:
+        """Mark the rows beyond reach, and those that a cap makes look safer than they may be."""
+        reasons, beyond = RowReasons.none(len(mean)), self.beyond_reach(mean)
+        for side, cap in ((-1, self.floor), (1, self.ceiling)):
+            if side == -self.unsafe_sign:
+                is_past = side * (warp.inverse(mean) - cap) > 0
+                reasons += RowReasons.where(is_past, AT_UNSAFE_CAP(cap=cap))
+            else:
+                reasons += RowReasons.where(side * beyond > 0, BEYOND_CAP(cap=cap))
+        return reasons
 
     def clip(self, values: Array, inputs: Inputs) -> tuple[Array, Mask]:
         """Return the predictions within the limits, and which of them are in more doubt for it."""
@@ -78,18 +103,12 @@ class Limits(Record, frozen=True):
         return held, (held != values) & self.adds_doubt
 
 
-def _reach(
-    posterior: Posterior, inputs: Inputs, observed: Observations, cap: float, side: int
-) -> tuple[float, float]:
-    """Return one side of `reached` and of `released`. A probability has no end to either."""
-    if np.isinf(cap) or len(observed.grades) == 2:
-        return side * np.inf, side * np.inf
+def _reach(posterior: Posterior, inputs: Inputs, observed: Observations, side: int) -> float:
+    """Return the furthest mean of a row at one cap, plus the usual deviation of such rows."""
+    cap = observed.ceiling if side > 0 else observed.floor
+    if np.isinf(cap):
+        return cap
     at_cap = inputs.take(np.flatnonzero(observed.given == cap))
     means, variances = posterior.predict(at_cap, posterior.novelty(at_cap), with_variance=True)
-    warp = posterior.process.warp
-    end = float(warp.forward(np.array(cap)))
-    reach = max(float(np.max(side * (means - end))), 0.0)
-    scatter = np.sqrt(np.median(variances))
-    if observed.grades:
-        scatter = max(scatter, np.median(np.diff(warp.forward(np.array(observed.grades)))) / 2)
-    return end + side * reach, end + side * _RELEASE * (reach + float(scatter))
+    furthest = np.max(side * np.append(means, posterior.process.warp.forward(np.array(cap))))
+    return side * float(furthest + np.sqrt(np.median(variances)))

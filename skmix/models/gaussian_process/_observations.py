@@ -72,15 +72,23 @@ class Observations:
     grades: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, table: MixtureTable, y: Array, censored: Array, weights: Array) -> Self:
-        """Find the ties in a target that is not constant."""
+    def of(
+        cls,
+        table: MixtureTable,
+        y: Array,
+        censored: Array,
+        weights: Array,
+        is_quantity: bool = False,
+    ) -> Self:
+        """Find the ties in a target that is not constant. A known quantity has at most 2 grades."""
         low, high = float(y.min()), float(y.max())
         values, ranks = np.unique(y, return_inverse=True)
         # Replicates agree for a good reason, and so do pure compounds in an excess property.
         counted = (censored == 0) & (~table.is_pure | table.is_pure.all())
         ties = np.unique(np.column_stack([ranks, table.composition_ids])[counted], axis=0)
         counts = np.bincount(ties[:, 0], minlength=len(values))
-        is_graded = len(values) <= _MAX_GRADES and np.median(counts) >= _LEAST_BLENDS_PER_GRADE
+        max_grades = 2 if is_quantity else _MAX_GRADES
+        is_graded = len(values) <= max_grades and np.median(counts) >= _LEAST_BLENDS_PER_GRADE
         if is_graded or (len(values) == 2 and counts.max() > 2):
             cuts = np.clip(y, values[:2].mean(), values[-2:].mean())
             sides = np.where(censored == 0, np.sign(y - cuts), censored)

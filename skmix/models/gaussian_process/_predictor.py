@@ -3,9 +3,10 @@
 import numpy as np
 
 from skmix._inspect import LookUps
+from skmix._utils.reasons import RowReasons
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Texts
-from skmix.mixtures import MixtureTable, TableSchema
+from skmix.mixtures import MixtureTable, TableSchema, Target
 from skmix.models.gaussian_process._compounds import CompoundSpace
 from skmix.models.gaussian_process._descriptors import Described
 from skmix.models.gaussian_process._encoding import (
@@ -56,6 +57,8 @@ class Predictor(Record, frozen=True):
             for end, cap, side in caps
             if np.isfinite(cap) and not self.grades
         ]
+        if self.grades:
+            remarks.append(f"The target's {len(self.grades)} values were read as grades.")
         if self.lean:
             remarks.append(
                 "Trees came close to it on held-out rows, so where it is unsure of a new mixture, "
@@ -80,21 +83,8 @@ class Predictor(Record, frozen=True):
         *,
         with_std: bool,
     ) -> tuple[Array, Array]:
-        """Return the predictions, and standard deviations that hold only if asked for.
-
-        Training compounds have their stored numbers, and `new` describes the others.
-        """
-        warp, compounds = self.warp, self.posterior.process.training
-        doubts = np.zeros(len(compounds))
-        if new is not None:
-            compounds = compounds.followed_by(embedded(self.space, new))
-            stds = np.nan_to_num(new.pure_value_stds * warp.slope(new.pure_values))
-            doubts = np.concatenate([doubts, stds**2])
-        held = table.positions_in(compounds.compounds)
-        excess = self.unifac.excess(table) if self.unifac else None
-        inputs = Inputs(
-            with_scores(table, self.conditions, self.levels), compounds.take(held), baseline, excess
-        )
+        """Return the predictions, and standard deviations that hold only if asked for."""
+        warp, (inputs, doubts) = self.warp, self._inputs(table, new, baseline)
         novelty = self.posterior.novelty(inputs)
         lean = self.lean if novelty.mixture.any() else None
         with one_thread():
@@ -102,16 +92,43 @@ class Predictor(Record, frozen=True):
                 inputs,
                 novelty,
                 with_variance=with_std or bool(self.grades or lean),
-                value_variances=doubts[held] if baseline is None and doubts.any() else None,
+                value_variances=doubts if baseline is None and doubts.any() else None,
             )
         values, variance = (
             self._graded(mean, variance) if self.grades else (warp.inverse(mean), variance)
         )
         predictions, is_held = self.limits.clip(self.limits.capped(values, mean, warp), inputs)
-        cut_off = np.where(is_held, np.abs(mean - warp.forward(predictions)), 0)
-        variance += np.maximum(cut_off, self.limits.doubt(mean)) ** 2
+        cut_off = np.where(is_held, mean - warp.forward(predictions), 0)
+        variance += np.maximum(cut_off**2, self.limits.beyond_reach(mean) ** 2)
         stds = np.sqrt(variance) / warp.slope(predictions)
         return lean.apply(predictions, stds, inputs, novelty) if lean else (predictions, stds)
+
+    def cap_reasons(
+        self, table: MixtureTable, new: Described | None, baseline: Array | None
+    ) -> RowReasons:
+        """Find the rows for which a cap, or an end grade, is not to be trusted."""
+        inputs = self._inputs(table, new, baseline)[0]
+        with one_thread():
+            mean = self.posterior.predict(inputs, self.posterior.novelty(inputs))[0]
+        return self.limits.reasons(mean, self.warp)
+
+    def _inputs(
+        self, table: MixtureTable, new: Described | None, baseline: Array | None
+    ) -> tuple[Inputs, Array]:
+        """Also return the variance of each compound's pure value, where that is an estimate.
+
+        Training compounds have their stored numbers, and `new` describes the others.
+        """
+        compounds = self.posterior.process.training
+        doubts = np.zeros(len(compounds))
+        if new is not None:
+            compounds = compounds.followed_by(embedded(self.space, new))
+            stds = np.nan_to_num(new.pure_value_stds * self.warp.slope(new.pure_values))
+            doubts = np.concatenate([doubts, stds**2])
+        held = table.positions_in(compounds.compounds)
+        excess = self.unifac.excess(table) if self.unifac else None
+        scored = with_scores(table, self.conditions, self.levels)
+        return Inputs(scored, compounds.take(held), baseline, excess), doubts[held]
 
     def _graded(self, mean: Array, variance: Array) -> tuple[Array, Array]:
         """Return the expected grade, and a warped variance that is never below that of rounding."""
@@ -124,7 +141,12 @@ class Predictor(Record, frozen=True):
 
 
 def fit_predictor(
-    measured: Measured, described: Described, baseline: Array | None, *, handbook: bool, kind: str
+    measured: Measured,
+    described: Described,
+    baseline: Array | None,
+    *,
+    handbook: bool,
+    target: Target,
 ) -> tuple[Predictor, LawSummary]:
     """Fit a target that is not constant."""
     table = measured.table
@@ -140,12 +162,13 @@ def fit_predictor(
         baseline,
         unifac.excess(table) if unifac else None,
     )
-    observed = Observations.of(*measured)
+    # A fire property, or what has starting points, is a quantity: few values are only rounded.
+    observed = Observations.of(*measured, is_quantity=bool(target.unsafe_sign or inputs.has_start))
     with one_thread():
         posterior, lean = fit_posterior(inputs, observed)
         summary = summarise_law(posterior.process, inputs, observed)
-        look_ups = find_look_ups(posterior, inputs, kind) if handbook else None
-        limits = Limits.default(posterior, inputs, observed)
+        look_ups = find_look_ups(posterior, inputs, target.kind) if handbook else None
+        limits = Limits.default(posterior, inputs, observed, target)
     return Predictor(
         space, levels, conditions, posterior, limits, lean, observed.grades, unifac, look_ups
     ), summary

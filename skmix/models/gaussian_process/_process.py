@@ -48,6 +48,11 @@ class Inputs:
     def __len__(self) -> int:
         return len(self.table)
 
+    @property
+    def has_start(self) -> bool:
+        """Whether there is a baseline, or any pure value."""
+        return self.baseline is not None or bool(np.isfinite(self.compounds.pure_values).any())
+
     def take(self, rows: Indices) -> Self:
         table = self.table.take(rows)
         held = self.compounds.take(table.positions_in(self.table.compounds))
