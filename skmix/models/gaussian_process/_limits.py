@@ -18,10 +18,10 @@ from skmix.models.gaussian_process._warp import Warp
 _LEAST_SHARE_OF_LOW = 0.1
 
 AT_UNSAFE_CAP = ReasonCode(
-    "at_unsafe_cap", "the measurements seem to stop at {cap:g}, and its value seems to lie beyond"
+    "at_unsafe_cap", "the measurements seem to stop at {cap:g}, and this may lie well beyond that"
 )
 BEYOND_CAP = ReasonCode(
-    "beyond_cap", "the measurements seem to stop at {cap:g}, and it lies far beyond that"
+    "beyond_cap", "the measurements seem to stop at {cap:g}, and this lies far beyond that"
 )
 
 
