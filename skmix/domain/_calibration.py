@@ -18,7 +18,7 @@ from skmix.domain._conditions_out import CONDITIONS_OUT
 from skmix.domain._evidence import PLAIN_NOVELTY, Evidence
 from skmix.domain._remoteness import Measure
 from skmix.domain._ruler import only
-from skmix.domain._untried import OF_COMPOUND
+from skmix.domain._untried import OF_COMPOUND, is_in_corner
 
 _ACCEPTED_SHARE = 0.95
 # A limit this close to the typical value would refuse rows that differ only by noise.
@@ -166,6 +166,7 @@ class Calibration(Record, frozen=True):
         rows = held_out.reindex(columns=_COLUMNS).astype({"passed": bool, "is_bound": bool})
         rows = rows.assign(score=rows["error"].abs() / rows["spread"].clip(lower=_TINY))
         rows = rows[np.isfinite(rows["score"].to_numpy(float))]
+        rows = rows.assign(is_corner=is_in_corner(rows["untried"]))
         at_other_conditions = rows[rows["untried"] != ""]
         rows = rows[rows["split"] != CONDITIONS_OUT]
         is_accepted, kinds = rows["passed"].copy(), {}
@@ -192,11 +193,13 @@ class Calibration(Record, frozen=True):
         """Add a kind for each cause of `Reach.untried`. None is narrower than `beyond_range`.
 
         All compositions of a mixture err together at another condition, so the units are mixtures.
+        In a corner they are compositions, as the mixture's other rows show that condition.
         """
         beyond, untried = self.kinds[BEYOND_RANGE], {}
         is_near = (rows["remoteness"] <= beyond.remoteness_limit) | (self.measure == "leverage")
         is_accepted = rows["passed"] & is_near & (rows["reach"] <= beyond.reach_limit)
-        rows, causes = rows.assign(unit=rows["mixture_unit"]), rows["untried"]
+        units = rows["unit"].where(rows["is_corner"], rows["mixture_unit"])
+        rows, causes = rows.assign(unit=units), rows["untried"]
         is_known = rows["novelty"] == BEYOND_RANGE
         for name in sorted({*causes, *causes.str.removesuffix(OF_COMPOUND)} if len(rows) else ()):
             # What is new even to a compound vouches for what is only new to the mixture.
@@ -316,9 +319,11 @@ def _limits(
 ) -> dict[str, tuple[float, float]]:
     """Return the largest remoteness and reach that each kind accepts."""
     remoteness, reach, limit = {}, dict.fromkeys(KIND_IN_WORDS, _LEAST_REACH_LIMIT), fallback
+    # Among scattered rows most lie in some corner, and too few others would be left for a limit.
+    novelty = rows["novelty"].mask(rows["is_corner"] & (rows["reach"] == 0), "known_mixture")
     for name in KIND_IN_WORDS:
         # A kind without rows keeps the limit of a less novel kind, which is the stricter.
-        if len(own := rows[rows["passed"] & (rows["novelty"] == name)]):
+        if len(own := rows[rows["passed"] & (novelty == name)]):
             usual, high = np.quantile(own["remoteness"], [0.5, _ACCEPTED_SHARE])
             limit = float(max(high, _LEAST_LIMIT_OVER_MEDIAN * usual))
             longest = float(np.quantile(own["reach"], _ACCEPTED_SHARE))

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from skmix._utils.reasons import Reason, ReasonCode, RowReasons
 from skmix._utils.types import Array, Indices, Mask, Texts
+from skmix.domain._corners import Fractions
 from skmix.domain._ruler import Part, Ruler, extremes
-from skmix.domain._untried import MeasuredConditions
+from skmix.domain._untried import MeasuredConditions, is_in_corner
 from skmix.mixtures import MixtureTable, row_ids
 
 BEYOND_MIXTURE = ReasonCode(
@@ -40,7 +41,8 @@ class Reach(NamedTuple):
     of_fractions : Part
         The distance beyond the rows of that mixture, or else beyond the blends of its compounds.
     of_conditions : Part
-        The distance beyond the conditions of that mixture, or far beyond those of a compound.
+        The distance beyond the conditions of that mixture at such a composition, or far beyond
+        those of a compound.
     untried : ndarray of str
         Names the cause of that distance, such as a category; ``""`` without any.
     overall : ndarray
@@ -49,7 +51,7 @@ class Reach(NamedTuple):
         For a blend whose mixture was never measured, the distance beyond the middle.
     in_widths : ndarray
         `own` over the width of the mixture's measured compositions; NaN if it has only one, or if
-        a condition reaches further than the composition.
+        a condition reaches further beyond the mixture's range than the composition.
     """
 
     mixture: Indices
@@ -95,7 +97,8 @@ class MeasuredRanges:
         overall = [[x.data[is_used].min()], [x.data[is_used].max()]]
         by_compound = np.where(np.isnan(by_compound), overall, by_compound)
         fractions = np.hstack([extremes(x.data, codes, len(keys)), by_compound]).T
-        conditions = MeasuredConditions(training, ids, ruler)
+        measured = Fractions(training.entry_rows, codes, ruler.log_odds(x.data))
+        conditions = MeasuredConditions(training, ids, measured, ruler)
         return cls(training, basis, ruler, ids, pd.Index(keys), fractions, conditions)
 
     def reach(self, table: MixtureTable) -> Reach:
@@ -136,8 +139,11 @@ class MeasuredRanges:
             return code(table.compounds[compound], basis=self.basis, low=least, high=most)
 
         of_fractions = Part(own, _reasons(causes, (own > 0) | (overall > 0), word))
-        of_conditions, untried = self.conditions.reach(table, mixture)
-        in_widths[of_conditions.reach > own] = np.nan
+        is_own = ranges < len(self.keys)
+        within = place.clip(low[ranges], high[ranges])
+        fractions = Fractions(rows[is_own], ranges[is_own], within[is_own])
+        of_conditions, untried = self.conditions.reach(table, mixture, fractions)
+        in_widths[(of_conditions.reach > own) & ~is_in_corner(untried)] = np.nan
         to_end *= is_blend & ~is_known
         return Reach(mixture, of_fractions, of_conditions, untried, overall, to_end, in_widths)
 

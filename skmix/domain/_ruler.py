@@ -24,6 +24,8 @@ class Ruler(Record, frozen=True):
         A model knows least about the ends of a mixture that it never saw: beyond this fraction.
     compound_conditions : float
         Beyond this reach from all rows of a compound, a condition is new to that compound.
+    corner : float
+        A row lies in an unmeasured corner of composition and condition beyond this reach.
     """
 
     trace: float
@@ -31,13 +33,16 @@ class Ruler(Record, frozen=True):
     rounding: float
     middle: float
     compound_conditions: float = np.inf
+    corner: float = np.inf
 
     def log_odds(self, fractions: Array | float) -> Array:
         return np.log((fractions + self.trace) / (1 - fractions + self.trace))
 
 
 # A condition's range counts as far as 25 % is from 75 %.
-RULER = Ruler(trace=0.01, condition_span=2.0, rounding=0.01, middle=0.8, compound_conditions=0.4)
+RULER = Ruler(
+    trace=0.01, condition_span=2.0, rounding=0.01, middle=0.8, compound_conditions=0.4, corner=0.1
+)
 
 
 class Part(NamedTuple):

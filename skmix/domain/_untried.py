@@ -1,6 +1,6 @@
 """How far a row lies from the conditions at which its mixture and its compounds were measured."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from skmix._utils.reasons import Reason, ReasonCode, RowReasons
-from skmix._utils.types import Array, Indices, Texts
+from skmix._utils.types import Array, Indices, Mask, Texts
+from skmix.domain._corners import Fractions, corner_gaps, level_gaps
 from skmix.domain._ruler import Part, Ruler, extremes, only
 from skmix.mixtures import MixtureTable
 
@@ -24,8 +25,12 @@ UNTRIED_LEVEL = ReasonCode("untried_level", "this mixture was never measured wit
 UNTRIED_LEVEL_OF_COMPOUND = ReasonCode(
     "untried_level_of_compound", "{compound} was never measured with this {columns}"
 )
+UNTRIED_CORNER = ReasonCode(
+    "untried_corner", "this mixture was never measured at a similar composition and {name} together"
+)
 _NUMBERS = "(numbers)"  # the numeric conditions, as one cause
 OF_COMPOUND = " (of a compound)"
+_IN_CORNER = " (in a corner)"
 
 
 class _Gaps(NamedTuple):
@@ -48,6 +53,7 @@ class MeasuredConditions:
 
     training: MixtureTable
     mixture_ids: Indices
+    fractions: Fractions
     ruler: Ruler
 
     @property
@@ -57,7 +63,9 @@ class MeasuredConditions:
         span = np.fmax.reduce(conditions) - np.fmin.reduce(conditions)
         return self.ruler.condition_span / np.where(span > 0, span, np.inf)
 
-    def reach(self, table: MixtureTable, mixture: Indices) -> tuple[Part, Texts]:
+    def reach(
+        self, table: MixtureTable, mixture: Indices, fractions: Fractions
+    ) -> tuple[Part, Texts]:
         """Return each row's reach, and a name for its cause. Rows of one cause err alike."""
         reach, causes = np.zeros(len(table)), np.full(len(table), "", dtype=object)
         reasons, training = RowReasons.none(len(table)), self.training
@@ -84,7 +92,27 @@ class MeasuredConditions:
         causes[rows] = np.where(causes[rows] == "", gaps.causes, causes[rows]) + OF_COMPOUND
         of_compounds = self._reasons(table, rows, gaps, training.compounds[compounds[far]])
         reasons = only(reasons, ~of_compounds.is_outside) + of_compounds
+
+        for name, cause, of_fractions in self._corners(table, fractions):
+            corner = np.zeros(len(table))
+            np.maximum.at(corner, fractions.rows, of_fractions)
+            is_worse = corner > np.maximum(reach + self.ruler.rounding, self.ruler.corner)
+            is_worse &= ~of_compounds.is_outside
+            reach[is_worse], causes[is_worse] = corner[is_worse], cause + _IN_CORNER
+            reason = UNTRIED_CORNER(name=name)
+            reasons = only(reasons, ~is_worse) + RowReasons.where(is_worse, reason)
         return Part(reach, reasons), causes
+
+    def _corners(self, table: MixtureTable, asked: Fractions) -> Iterator[tuple[str, str, Array]]:
+        """Yield each condition's name, its cause, and how far each fraction lies in a corner."""
+        training, trained, per_unit = self.training, self.fractions, self.per_unit
+        for k, name in enumerate(training.condition_names):
+            values, measured = (own.conditions[:, k] * per_unit[k] for own in (table, training))
+            yield name, _NUMBERS, corner_gaps(asked, values, trained, measured)
+        for name, levels in training.categories.items():
+            # A level is either the row's own, or as far from it as a condition's whole range.
+            gaps = level_gaps(asked, table.categories[name], trained, levels)
+            yield name, name, np.fmin(gaps, self.ruler.condition_span)
 
     def _gaps(
         self,
@@ -140,6 +168,10 @@ class MeasuredConditions:
         return code(
             compound or None, name=self.training.condition_names[condition], low=low, high=high
         )
+
+
+def is_in_corner(causes: Texts | pd.Series) -> Mask:
+    return np.array([cause.endswith(_IN_CORNER) for cause in causes], dtype=bool)
 
 
 def _categories(table: MixtureTable) -> dict[str, Texts]:

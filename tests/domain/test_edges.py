@@ -130,7 +130,7 @@ def test_reach_is_measured_in_log_odds_for_any_number_of_components():
         )
 
     checks = Checks.fit(table([0.19, 0.41, 0.4, 300], [0.4, 0.2, 0.4, 320], [0.3, 0.2, 0.5, 300]))
-    checked = checks(table([0.3, 0.25, 0.45, 310], [0.09, 0.41, 0.5, 300], [0.3, 0.25, 0.45, 321]))
+    checked = checks(table([0.3, 0.25, 0.45, 300], [0.09, 0.41, 0.5, 300], [0.4, 0.2, 0.4, 321]))
     assert checked.novelty.tolist() == ["known_mixture", "beyond_range", "beyond_range"]
     assert_allclose(checked.reach.own, [0, np.log(0.2 / 0.82) - np.log(0.1 / 0.92), 2 / 20])
 

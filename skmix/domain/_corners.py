@@ -1,0 +1,63 @@
+"""How far a row lies in a corner of composition and condition that its mixture's rows leave empty.
+
+All compositions at one temperature, and one composition at all temperatures, span both ranges. Yet
+they cannot show how the effect of the temperature changes with the composition.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from skmix._utils.types import Array, Indices, Texts
+from skmix.domain._ruler import extremes
+
+_APART = 1000.0  # further than any two points of one group
+
+
+class Fractions(NamedTuple):
+    """Fractions as log-odds, each with its row, and a group for each compound of each mixture."""
+
+    rows: Indices
+    groups: Indices
+    log_odds: Array
+
+
+def corner_gaps(asked: Fractions, values: Array, trained: Fractions, measured: Array) -> Array:
+    """Return how far each fraction, with its row's value, is from having a point on every side.
+
+    A richer and a leaner blend should each have been measured at a higher and at a lower value.
+    What lies beyond all values of its group is judged at their end.
+    """
+    is_used = np.isin(trained.groups, asked.groups) & np.isfinite(measured[trained.rows])
+    rows, groups = trained.rows[is_used], trained.groups[is_used]
+    n_groups = max(groups.max(initial=0), asked.groups.max(initial=0)) + 1
+    values = values[asked.rows].clip(*extremes(measured[rows], groups, n_groups)[:, asked.groups])
+    gaps = np.zeros(len(values))
+    for richer, higher in product((1, -1), repeat=2):
+        # Each group is moved along a diagonal, so that no point of another is above and right.
+        shift, own_shift = _APART * groups, _APART * asked.groups
+        points = richer * trained.log_odds[is_used] + shift, higher * measured[rows] - shift
+        own = richer * asked.log_odds + own_shift, higher * values - own_shift
+        gaps = np.fmax(gaps, _shortfall(*own, *points))
+    return np.where(np.isnan(values), 0, gaps)
+
+
+def level_gaps(asked: Fractions, levels: Texts, trained: Fractions, measured: Texts) -> Array:
+    """Return how far each fraction lies beyond those of its group at its level; NaN without any."""
+    points = pd.Series(trained.log_odds).groupby([trained.groups, measured[trained.rows]])
+    own = pd.MultiIndex.from_arrays([asked.groups, levels[asked.rows]])
+    low, high = points.agg(["min", "max"]).reindex(own).to_numpy().T
+    return np.maximum(low - asked.log_odds, asked.log_odds - high)
+
+
+def _shortfall(x: Array, y: Array, xs: Array, ys: Array) -> Array:
+    """Return the least of max(x - xs, y - ys) for each (x, y), without forming all pairs."""
+    order = np.argsort(xs - ys)
+    xs, ys = xs[order], ys[order]
+    # The points before this position fall shorter in x, and the others in y.
+    position = np.searchsorted(xs - ys, x - y)
+    best_x = np.maximum.accumulate(np.append(-np.inf, xs))
+    best_y = np.maximum.accumulate(np.append(ys, -np.inf)[::-1])[::-1]
+    return np.minimum(x - best_x[position], y - best_y[position])

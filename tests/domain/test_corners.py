@@ -1,0 +1,93 @@
+"""A known mixture at a composition and a condition that were each measured, but never together."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from skmix.domain import Checks
+from skmix.domain._corners import Fractions, corner_gaps
+from skmix.mixtures import parse_mixtures
+from tests.domain.test_conditions import SETTINGS, domain
+from tests.support import SOLVENTS, blends, heavy_atoms
+
+BLENDS = blends(SOLVENTS, (0.1, 0.3, 0.5, 0.7, 0.9))
+PAIRS = np.tile(BLENDS.index // 5, 2)
+
+
+def grid(column, usual, other, seed=0):
+    """The other setting tilts each pair about its middle, so a series there shows nothing of it."""
+    rng = np.random.default_rng(seed)
+    X = pd.concat([BLENDS.assign(**{column: own}) for own in (usual, other)], ignore_index=True)
+    tilt = rng.normal(0, 1, 45)[PAIRS] * (X["x_1"] - 0.5) * (X[column] == other)
+    is_cross = (X[column] == usual) | (X["x_1"] == 0.5)
+    return X, heavy_atoms(X) + tilt + rng.normal(0, 0.02, len(X)), is_cross
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_corners_are_refused_if_no_mixture_shows_their_error(setting):
+    X, y, is_cross = grid(*setting)
+    model = domain(setting[0]).fit(X[is_cross], y[is_cross])
+    found = model.assess(X)
+    assert (found["novelty"] == np.where(is_cross, "known_mixture", "beyond_range")).all()
+    assert not found["in_domain"][~is_cross].any() and found["in_domain"][is_cross].mean() > 0.8
+    assert found["reason"][~is_cross].str.contains(f"composition and {setting[0]} together").all()
+    for row in (0, 225, 227, 449):
+        pd.testing.assert_frame_equal(model.assess(X.loc[[row]]), found.loc[[row]])
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_intervals_hold_in_corners_that_were_held_out_of_other_mixtures(setting):
+    hits = []
+    for seed in range(3):
+        X, y, is_cross = grid(*setting, seed)
+        is_known = is_cross | ((PAIRS % 3 > 0) & X["x_1"].isin([0.1, 0.9]))
+        is_asked = ~is_known & (PAIRS % 3 == 0)
+        found = domain(setting[0]).fit(X[is_known], y[is_known]).assess(X[is_asked])
+        # No held-out row lay as deep in its corner as 0.1 and 0.9 do.
+        assert (found["in_domain"] == X["x_1"][is_asked].isin([0.3, 0.7])).all()
+        hits += list(y[is_asked].between(found["lower"], found["upper"])[found["in_domain"]])
+    assert np.mean(hits) > 0.85
+
+
+def test_scattered_temperatures_keep_their_rows_and_their_coverage():
+    rng = np.random.default_rng(0)
+    X = pd.concat([BLENDS] * 2, ignore_index=True)
+    x = rng.uniform(0.1, 0.9, len(X))
+    X = X.assign(x_1=x, x_2=1 - x, temperature_K=rng.uniform(300, 340, len(X)))
+    y = heavy_atoms(X) + 0.01 * X["temperature_K"] + rng.normal(0, 0.05, len(X))
+    found = domain("temperature_K").fit(X[:225], y[:225]).assess(X[225:])
+    assert found["reason"].str.contains("together").mean() < 0.03
+    assert y[225:].between(found["lower"], found["upper"])[found["in_domain"]].mean() > 0.85
+
+
+@pytest.mark.parametrize(("column", "usual", "other"), SETTINGS)
+def test_any_compound_of_a_ternary_can_put_it_in_a_corner(column, usual, other):
+    def table(*rows):
+        X = pd.DataFrame(rows, columns=["x_1", "x_2", "x_3", column])
+        return parse_mixtures(X.assign(smiles_1="CO", smiles_2="CCO", smiles_3="CCCO"), [column])
+
+    vertices = [(0.8, 0.1, 0.1), (0.1, 0.8, 0.1), (0.1, 0.1, 0.8)]
+    checks = Checks.fit(
+        table(*[(*x, usual) for x in vertices], *[(*x, other) for x in vertices[:2]])
+    )
+    reach = checks(table((0.45, 0.45, 0.1, other), (0.35, 0.35, 0.3, other))).reach
+    assert reach.own == pytest.approx([0, np.log(0.31 / 0.71) - np.log(0.11 / 0.91)])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_gaps_are_those_found_by_comparing_all_pairs(seed):
+    rng = np.random.default_rng(seed)
+    trained, asked = (
+        Fractions(np.arange(30), np.arange(30) % 4, rng.normal(size=30)) for _ in "ab"
+    )
+    measured, values = rng.integers(0, 5, (2, 30)) / 2
+    measured[0] = values[1] = np.nan
+    expected = np.zeros(30)
+    for row, (a, b) in product(np.flatnonzero(values >= 0), product((1, -1), repeat=2)):
+        own = (trained.groups == asked.groups[row]) & (measured >= 0)
+        value = np.clip(values[row], measured[own].min(), measured[own].max())
+        short = a * (asked.log_odds[row] - trained.log_odds[own]), b * (value - measured[own])
+        expected[row] = max(expected[row], np.maximum(*short).min())
+    assert corner_gaps(asked, values, trained, measured) == pytest.approx(expected, abs=1e-9)
