@@ -185,8 +185,14 @@ class Calibration(Record, frozen=True):
         for name, width in zip(_OF_KNOWN_MIXTURES, (half_width, widest), strict=True):
             kinds[name] = replace(kinds[name], error=error, half_width=width, n_units=n_units)
         beyond = rows[is_accepted & (rows["novelty"] == BEYOND_RANGE)]
-        near = _NEAR_CONDITIONS if coverage else _LEAST_REACH_LIMIT
-        result = cls(measure, coverage, fewest_units, kinds, _jump_limit(beyond, error), {}, near)
+        result = cls(
+            measure,
+            coverage,
+            fewest_units,
+            kinds,
+            jump_limit=_jump_limit(beyond, error),
+            condition_limit=_NEAR_CONDITIONS if coverage else _LEAST_REACH_LIMIT,
+        )
         return result._with_untried(at_other_conditions)
 
     def _with_untried(self, rows: pd.DataFrame) -> Self:
@@ -201,7 +207,7 @@ class Calibration(Record, frozen=True):
         units = rows["unit"].where(rows["is_corner"], rows["mixture_unit"])
         rows, causes = rows.assign(unit=units), rows["untried"]
         is_known = rows["novelty"] == BEYOND_RANGE
-        for name in sorted({*causes, *causes.str.removesuffix(OF_COMPOUND)} if len(rows) else ()):
+        for name in sorted({*causes, *(cause.removesuffix(OF_COMPOUND) for cause in causes)}):
             # What is new even to a compound vouches for what is only new to the mixture.
             own = rows[(causes == name) | ((causes == name + OF_COMPOUND) & is_known)]
             error, width, n_units = _widths(own, is_accepted, self.coverage, self.fewest_units)

@@ -43,14 +43,15 @@ def condition_folds(table: MixtureTable, n_splits: int, random_state: RandomStat
     values = np.column_stack([own.values for own in columns])
     low, high = extremes(values, ids, n_mixtures)
     can_be_cut = (low < high) & [own.is_uneven for own in columns]
+    # Each mixture draws one of its columns, a value to cut that at, and the side to test.
     chosen = np.argmax(can_be_cut * rng.random(can_be_cut.shape), axis=1)
     cuts = low + (high - low) * rng.random(low.shape)
     tests_high = rng.random(low.shape) < [own.share_high for own in columns]
-    is_tested = np.where(tests_high[ids], values > cuts[ids], values < cuts[ids]) & can_be_cut[ids]
-    is_tested = is_tested[np.arange(len(table)), chosen[ids]]
+    is_past_cut = np.where(tests_high[ids], values > cuts[ids], values < cuts[ids])
+    is_tested = (is_past_cut & can_be_cut[ids])[np.arange(len(table)), chosen[ids]]
 
-    folds = np.cumsum(can_be_cut.any(axis=1)) % min(n_splits, _MAX_FOLDS)
-    tested_in = np.where(is_tested, folds[ids], -1)
+    fold_of_mixture = np.cumsum(can_be_cut.any(axis=1)) % min(n_splits, _MAX_FOLDS)
+    tested_in = np.where(is_tested, fold_of_mixture[ids], -1)
     return [
         (np.flatnonzero(tested_in != fold), np.flatnonzero(tested_in == fold))
         for fold in np.unique(tested_in[is_tested])
@@ -60,7 +61,8 @@ def condition_folds(table: MixtureTable, n_splits: int, random_state: RandomStat
 class _Column(NamedTuple):
     """A condition as numbers, whether some mixture lacks much of it, and at which end they do.
 
-    The rows that are tested should be like those that will be asked for, which are those lacking.
+    `share_high` is the share of all that is lacking which lies at the high end. That end is tested
+    as often, since the rows that will be asked for are those lacking.
     """
 
     values: Array

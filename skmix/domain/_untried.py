@@ -34,7 +34,11 @@ _IN_CORNER = " (in a corner)"
 
 
 class _Gaps(NamedTuple):
-    """For each query: its reach, the categories whose level is new, and the furthest condition."""
+    """How far each row lies from the training rows of a group: a mixture, or a compound.
+
+    `levels` names the categories whose level is new to the group, or is "". `condition` is the
+    number of the furthest numeric condition, which the group has from `low` to `high`.
+    """
 
     reach: Array
     levels: Texts
@@ -66,7 +70,10 @@ class MeasuredConditions:
     def reach(
         self, table: MixtureTable, mixture: Indices, fractions: Fractions
     ) -> tuple[Part, Texts]:
-        """Return each row's reach, and a name for its cause. Rows of one cause err alike."""
+        """Return each row's reach, and a name for its cause. Rows of one cause err alike.
+
+        A row is held against its mixture, then its compounds, then its mixture's corners.
+        """
         reach, causes = np.zeros(len(table)), np.full(len(table), "", dtype=object)
         reasons, training = RowReasons.none(len(table)), self.training
         if not (training.condition_names or training.categories or training.solutes):
@@ -78,19 +85,10 @@ class MeasuredConditions:
         reach[rows], causes[rows] = gaps.reach, gaps.causes
         reasons += self._reasons(table, rows, gaps, np.full(len(rows), "", dtype=object))
 
-        # A row with a new compound is calibrated as such, whatever its other compounds.
-        known = table.positions_in(training.compounds)
-        rows, columns = table.members.nonzero()
-        is_asked = (table.members @ (known < 0) == 0)[rows]
-        rows, compounds = rows[is_asked], known[columns[is_asked]]
-        gaps = self._gaps(table, (rows, compounds), training.members.nonzero(), _categories)
-        far = np.flatnonzero(gaps.reach > self.ruler.compound_conditions)
-        far = far[np.argsort(-gaps.reach[far], kind="stable")]
-        far = far[np.unique(rows[far], return_index=True)[1]]
-        rows, gaps = rows[far], _Gaps._make(own[far] for own in gaps)
+        rows, compounds, gaps = self._far_compounds(table)
         reach[rows] = np.maximum(reach[rows], gaps.reach)
         causes[rows] = np.where(causes[rows] == "", gaps.causes, causes[rows]) + OF_COMPOUND
-        of_compounds = self._reasons(table, rows, gaps, training.compounds[compounds[far]])
+        of_compounds = self._reasons(table, rows, gaps, compounds)
         reasons = only(reasons, ~of_compounds.is_outside) + of_compounds
 
         for name, cause, of_fractions in self._corners(table, fractions):
@@ -102,6 +100,21 @@ class MeasuredConditions:
             reason = UNTRIED_CORNER(name=name)
             reasons = only(reasons, ~is_worse) + RowReasons.where(is_worse, reason)
         return Part(reach, reasons), causes
+
+    def _far_compounds(self, table: MixtureTable) -> tuple[Indices, Texts, _Gaps]:
+        """Return the rows far from all conditions of a compound, the furthest one, and its gaps."""
+        training = self.training
+        known = table.positions_in(training.compounds)
+        rows, columns = table.members.nonzero()
+        # A row with a new compound is calibrated as such, whatever its other compounds.
+        is_asked = (table.members @ (known < 0) == 0)[rows]
+        rows, compounds = rows[is_asked], known[columns[is_asked]]
+        gaps = self._gaps(table, (rows, compounds), training.members.nonzero(), _categories)
+        far = np.flatnonzero(gaps.reach > self.ruler.compound_conditions)
+        far = far[np.argsort(-gaps.reach[far], kind="stable")]
+        worst = far[np.unique(rows[far], return_index=True)[1]]
+        names = training.compounds[compounds[worst]]
+        return rows[worst], names, _Gaps._make(own[worst] for own in gaps)
 
     def _corners(self, table: MixtureTable, asked: Fractions) -> Iterator[tuple[str, str, Array]]:
         """Yield each condition's name, its cause, and how far each fraction lies in a corner."""
@@ -134,9 +147,8 @@ class MeasuredConditions:
         if not table.condition_names:
             return _Gaps(reach, levels, every, reach, reach)
 
-        low, high = extremes(self.training.conditions[trained_rows], trained_groups, n_groups)[
-            :, groups
-        ]
+        ends = extremes(self.training.conditions[trained_rows], trained_groups, n_groups)
+        low, high = ends[:, groups]
         values = table.conditions[rows]
         gaps = np.nan_to_num(np.maximum(low - values, values - high)) * self.per_unit
         furthest = every, gaps.argmax(axis=1)
