@@ -16,6 +16,7 @@ from skmix.models.gaussian_process._observations import Observations, Sites
 from skmix.models.gaussian_process._posterior import Local, Posterior
 from skmix.models.gaussian_process._process import Inputs, Process
 from skmix.models.gaussian_process._sampling import groups, one_row_per_mixture
+from skmix.models.gaussian_process._term import Context
 
 _ROWS_PER_EXPERT = 256
 _GROUPS_FOR_DETAIL = 8
@@ -34,12 +35,13 @@ def condition_sparsely(
 ) -> Posterior:
     """Fit a trend to the `thin` rows. They correct it for new mixtures, and all rows for known."""
     division, for_known, for_new = Division.of(inputs, thin, min(_ROWS_PER_EXPERT, n_inducing))
-    rows, shared = _all_rows(process, inputs), process.shared_context(inputs)
+    rows = _all_rows(process, inputs)
     inducing = rows.take(thin[one_row_per_mixture(inputs.table.take(thin), n_inducing)])
-    trend = _Trend(process, inducing)
+    trend = _Trend(process, inducing, process.shared_context(inputs))
     alpha, noise = np.empty((2, len(thin)))
     for own in groups(for_new):
-        group = ExactProblem(process, process.piece(inputs, thin[own], shared), observed, sites)
+        piece = process.piece(inputs, thin[own], trend.shared)
+        group = ExactProblem(process, piece, observed, sites)
         noise[own] = trend.add(_reweighted(group))
     common, trends, in_order_of_groups = trend.solve()
     alpha[np.hstack(groups(for_new))] = in_order_of_groups
@@ -64,11 +66,11 @@ def _experts_of_known(
 ) -> tuple[Experts, Array]:
     """Fit each group to what the trend leaves, and return those residuals too."""
     process = detail = trend.process
-    shared = process.shared_context(inputs)
 
     def problem(positions: Indices) -> ExactProblem:
-        group = ExactProblem(detail, process.piece(inputs, positions, shared), observed, sites)
-        group.target -= process.cross_times(group.piece, trend.inducing, common)
+        piece = process.piece(inputs, positions, trend.shared)
+        group = ExactProblem(detail, piece, observed, sites)
+        group.target -= process.cross_times(piece, trend.inducing, common)
         return group
 
     every = groups(of_row)
@@ -91,8 +93,8 @@ class _Trend:
     the new rows that it predicts: the partially independent conditional (PIC).
     """
 
-    def __init__(self, process: Process, inducing: Rows):
-        self.process, self.inducing = process, process.blends(inducing)
+    def __init__(self, process: Process, inducing: Rows, shared: Context | None):
+        self.process, self.inducing, self.shared = process, process.blends(inducing), shared
         covariance = process.covariance
         least = _INDUCING_NOISE_SHARE * covariance.hyperparameters["noise"]
         self.root = factorise(covariance.among(self.inducing), least, covariance.noise.jitter)
