@@ -236,7 +236,7 @@ def compare(cell: Cell, options: argparse.Namespace) -> dict[str, float]:
         line["release"] = cached("release", partial(release_mae, options.release))
     if "default" in chosen:
         line["default"], line["covered"] = score(default(), cell)
-    if "no look-ups" in chosen and cell.table.has_structure.any():
+    if "no look-ups" in chosen:
         line["no look-ups"] = score(default(handbook=False), cell)[0]
     if "with physics" in chosen and (physics := PHYSICS.get(cell.data_set.target)):
         line["with physics"], line["its coverage"] = score(default(baseline=physics), cell)
@@ -269,7 +269,8 @@ def print_gains(results: pd.DataFrame) -> None:
     for other, own in GAINS:
         gains = (results[other] / results[own]).dropna()
         if len(gains):
-            for split, part in [*gains.groupby(level=1, sort=False), ("all", gains)]:
+            splits = gains.index.get_level_values(1).str.replace("recipes", "mixtures")
+            for split, part in [*gains.groupby(splits, sort=False), ("all", gains)]:
                 print(
                     f"{other} / {own}, {split}: geometric mean {gmean(part):.2f} over {len(part)} "
                     f"cells, least {part.min():.3f} ({part.idxmin()[0]})"
