@@ -56,11 +56,11 @@ def predict(skmix, model, rows, *options):
 
 
 def test_a_new_file_is_read_as_the_training_file_was(skmix, model):
-    run = predict(skmix, model, "a;ethanol;methanol;50;300\nb;ethanol;water;50;300\n")
+    run = predict(skmix, model, "a;ethanol;methanol;50;295.4\nb;ethanol;water;50;300\n")
     assert run.status == 0
     assert run.table.columns.tolist() == [*HEADER.strip().split(";"), *ASSESSED]
     x = 32.042 / (32.042 + 46.069)
-    expected = load_model(model).assess([["CCO", "CO", x, 1 - x, 300]])
+    expected = load_model(model).assess([["CCO", "CO", x, 1 - x, 295.4]])
     assert_allclose(run.table[ASSESSED[:3]][:1], expected[ASSESSED[:3]], rtol=1e-5)
     assert run.table["novelty"].tolist() == ["known_mixture", "new_compound"]
     assert "chemically foreign" in run.table["reason"][1]
