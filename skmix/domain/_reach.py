@@ -178,7 +178,5 @@ class MeasuredRanges:
 
 def _reasons(causes: NDArray[Any], is_beyond: Mask, word: Callable[[Any], Reason]) -> RowReasons:
     """Word each distinct cause among the rows that lie beyond."""
-    ids = np.zeros(len(causes), dtype=np.intp)
     codes, distinct = pd.factorize(causes[is_beyond])
-    ids[is_beyond] = codes + 1
-    return RowReasons(ids, [(), *((word(cause),) for cause in distinct.tolist())])
+    return RowReasons(codes, [(word(cause),) for cause in distinct.tolist()]).placed(is_beyond)

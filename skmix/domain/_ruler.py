@@ -62,4 +62,4 @@ def extremes(values: Array, groups: Indices, n_groups: int) -> Array:
 
 def only(reasons: RowReasons, rows: Mask) -> RowReasons:
     """Keep the reasons of some rows."""
-    return RowReasons(np.where(rows, reasons.ids + 1, 0), [(), *reasons.distinct])
+    return reasons.take(rows).placed(rows)

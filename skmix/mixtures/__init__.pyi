@@ -38,4 +38,5 @@ from ._table import Pairs as Pairs
 from ._target import Target as Target
 from ._target import TargetKind as TargetKind
 from ._weights import has_weight as has_weight
+from ._weights import one_per_row as one_per_row
 from ._weights import read_weights as read_weights

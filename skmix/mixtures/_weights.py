@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
@@ -16,13 +17,19 @@ from skmix._utils.types import Array, Mask, TargetLike
 from skmix.mixtures._columns import as_numbers
 
 
+def one_per_row(name: str, values: TargetLike, y: pd.Series) -> NDArray[Any]:
+    """Return an argument of `fit` as an array, if it has one value for each row of `y`."""
+    given = np.asarray(values)
+    if given.shape != y.shape:
+        raise InputError(f"y has {len(y):,} values, but {name} has the shape {given.shape}.")
+    return given
+
+
 def read_weights(sample_weight: TargetLike | None, y: pd.Series) -> Array:
     """Return one weight for each row of `y`, or say which is no weight."""
     if sample_weight is None:
         return np.ones(len(y))
-    given = np.asarray(sample_weight)
-    if given.shape != y.shape:
-        raise InputError(f"y has {len(y):,} values, but sample_weight has the shape {given.shape}.")
+    given = one_per_row("sample_weight", sample_weight, y)
     weights = as_numbers(pd.Series(given.astype(float) if given.dtype == bool else given))[0]
     if (faulty := np.flatnonzero(~np.isfinite(weights) | (weights < 0))).size:
         raise InputError(

@@ -82,8 +82,8 @@ class _CompoundTerm(Term, frozen=True):
         return self._carried(block, outer)
 
     def times(self, block: Block, weights: Array) -> Array:
-        by_compound = self._jacobian(block.b).T @ weights
-        return self._jacobian(block.a) @ (self.between_compounds(block.context) @ by_compound)
+        of_compounds = self._jacobian(block.b).T @ weights
+        return self._jacobian(block.a) @ (self.between_compounds(block.context) @ of_compounds)
 
     def diagonal(self, block: Block) -> Array:
         return self._carried(block, rowwise)

@@ -126,9 +126,11 @@ class _Problem:
     def __init__(self, inputs: Inputs, observed: Observations):
         self.inputs, self.observed, self.y = inputs, observed, observed.y
         self.min_bend, self.max_bend = observed.bend_limits()
-        has_start = inputs.baseline is not None or np.isfinite(inputs.compounds.pure_values).all()
+        starts_all_rows = (
+            inputs.baseline is not None or np.isfinite(inputs.compounds.pure_values).all()
+        )
         # A new compound's starting point may lie anywhere above zero: the logarithm must reach it.
-        if has_start and 0 < 2 * observed.low < observed.high:
+        if starts_all_rows and 0 < 2 * observed.low < observed.high:
             self.max_bend = min(np.log(observed.high / observed.low), self.max_bend)
         self.first_warp = self.warp(self._first_bend())
         self.sites = observed.first_sites(self.first_warp)

@@ -13,7 +13,7 @@ from scipy.special import log_ndtr, ndtr
 
 from skmix._utils.errors import InputError, Refusal
 from skmix._utils.types import Array, Indices, Mask, TargetLike
-from skmix.mixtures import MixtureTable, as_numbers, read_weights
+from skmix.mixtures import MixtureTable, as_numbers, one_per_row, read_weights
 from skmix.models.gaussian_process._hyperparameters import Solution
 from skmix.models.gaussian_process._sites import damped, truncation
 from skmix.models.gaussian_process._warp import MAX_BEND, Warp
@@ -187,9 +187,7 @@ def check_censored(censored: TargetLike | None, y: pd.Series) -> Array:
     """Return the argument `censored` as one side per row."""
     if censored is None:
         return np.zeros(len(y))
-    given = np.asarray(censored)
-    if given.shape != y.shape:
-        raise InputError(f"y has {len(y):,} values, but censored has the shape {given.shape}.")
+    given = one_per_row("censored", censored, y)
     sides = as_numbers(pd.Series(given))[0]
     # True would not say on which side the value lies.
     if (faulty := np.flatnonzero(~np.isin(sides, (-1, 0, 1)) | (given.dtype == bool))).size:
