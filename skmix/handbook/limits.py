@@ -8,10 +8,11 @@ import pandas as pd
 
 from skmix.compounds import cached_map, canonical_smiles
 from skmix.handbook.hazards import halogen_count, oxygen_demand
-from skmix.handbook.standards import DATA, TITLES, Compilation, listings_of
+from skmix.handbook.standards import DATA, TITLES, Compilation, listings_of, without_stereo
 
 Side: TypeAlias = Literal["lower", "upper"]
 ISO_10156 = "ISO 10156:2017"
+EN_378 = "EN 378-1"
 STOICHIOMETRY = "estimated from the stoichiometry"
 OXYGEN_IN_AIR = 0.2095
 WATER = "O"
@@ -80,13 +81,13 @@ def nitrogen_equivalents() -> dict[str, float]:
     >>> nitrogen_equivalents()["[Ar]"]
     0.55
     """
-    equivalents = _iso_table("inerts")["kk"].drop(canonical_smiles(_PENTAFLUOROETHANE))
+    equivalents = _table("iso10156_inerts")["kk"].drop(canonical_smiles(_PENTAFLUOROETHANE))
     return equivalents.to_dict() | {WATER: 1.0}
 
 
 def inert_names() -> dict[str, str]:
     """Return the name of every gas that counts as inert, by SMILES."""
-    names = _iso_table("inerts")["name"].to_dict() | {WATER: "water"}
+    names = _table("iso10156_inerts")["name"].to_dict() | {WATER: "water"}
     return {smiles: names[smiles] for smiles in nitrogen_equivalents()}
 
 
@@ -96,11 +97,13 @@ def critical_contents() -> pd.DataFrame:
     >>> critical_contents().loc["C"].tolist()
     [8.7, 4.4]
     """
-    return _iso_table("fuels")[["tci_mol_pct", "lfl_vol_pct"]]
+    return _table("iso10156_fuels")[["tci_mol_pct", "lfl_vol_pct"]]
 
 
 def handbook_limit(smiles: str, side: Side, preferred: Compilation = "iec") -> Limit:
-    """Return the first trustworthy value of `preferred`, the other standard, ISO 10156, Wikidata.
+    """Return the first trustworthy value, from `preferred` or else another compilation.
+
+    The others are, in order, IEC or NFPA, ISO 10156, EN 378 and Wikidata.
 
     A value is not trusted if it makes the flammable range much narrower than the fuel's
     stoichiometry or another compilation does. If no listed value is trusted, the estimate from the
@@ -155,13 +158,19 @@ def _listed(smiles: str, side: Side, preferred: Compilation) -> list[_Listed]:
         for source, row in rows.items()
     }
     listed = [found.get(source) for source in dict.fromkeys([preferred, "iec", "nfpa"])]
-    if side == "lower" and smiles in (fuels := _iso_table("fuels")).index:
-        row = fuels.loc[smiles]
-        listed.append(_Listed(float(row["lfl_vol_pct"]), ISO_10156, row["name"]))
+    if side == "lower":
+        listed.append(_lower_limit_in("iso10156_fuels", ISO_10156, smiles))
+        listed.append(_lower_limit_in("en378_fuels", EN_378, without_stereo(smiles)))
     return [entry for entry in [*listed, found.get("wikidata")] if entry is not None]
 
 
+def _lower_limit_in(table: str, title: str, smiles: str) -> _Listed | None:
+    if smiles not in (fuels := _table(table)).index:
+        return None
+    return _Listed(float(fuels.at[smiles, "lfl_vol_pct"]), title, fuels.at[smiles, "name"])
+
+
 @functools.cache
-def _iso_table(kind: Literal["fuels", "inerts"]) -> pd.DataFrame:
-    table = pd.read_csv(DATA / f"iso10156_{kind}.csv").dropna(subset="smiles")
+def _table(name: str) -> pd.DataFrame:
+    table = pd.read_csv(DATA / f"{name}.csv").dropna(subset="smiles")
     return table.set_index(table["smiles"].map(canonical_smiles))

@@ -65,14 +65,14 @@ def listings_of(smiles: str) -> dict[Compilation, Listing]:
     1.7
     """
     found: dict[Compilation, Listing] = {}
-    plain = _without_stereo(smiles)
+    plain = without_stereo(smiles)
     isomers = _stereoisomers().get(plain, [])
     for _, cas in sorted(isomers, key=lambda known: (known[0] == smiles, known[0] == plain)):
         found |= listings(cas)
     return found or listings(cas_number(smiles))
 
 
-def _without_stereo(smiles: str) -> str:
+def without_stereo(smiles: str) -> str:
     if not _STEREO_MARKS.intersection(smiles):
         return smiles
     molecule = Chem.MolFromSmiles(smiles)
@@ -85,7 +85,7 @@ def _stereoisomers() -> dict[str, list[tuple[str, str]]]:
     """Group the SMILES and CAS numbers of the compilations by their SMILES without stereo marks."""
     known, groups = load_pure_flammability().frame, defaultdict(list)
     for smiles, cas in zip(known["smiles_1"], known["cas"], strict=True):
-        groups[_without_stereo(smiles)].append((smiles, cas))
+        groups[without_stereo(smiles)].append((smiles, cas))
     return dict(groups)
 
 

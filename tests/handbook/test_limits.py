@@ -58,3 +58,13 @@ def test_the_lower_of_the_two_standards_is_the_auto_ignition_temperature():
 def test_a_class_holds_only_above_its_surface_temperature():
     celsius = np.array([85, 85.1, 135, 135.1, 450, 450.1])
     assert temperature_classes(celsius + 273.15).tolist() == ["", "T6", "T5", "T4", "T2", "T1"]
+
+
+@pytest.mark.parametrize(
+    ("smiles", "grams_per_litre", "molar_mass"),
+    [("FCF", 0.307, 52.02), ("C=C(F)C(F)(F)F", 0.289, 114.04), ("F/C=C/C(F)(F)F", 0.303, 114.04)],
+)
+def test_a_refrigerant_has_the_lower_limit_of_en_378(smiles, grams_per_litre, molar_mass):
+    limit = handbook_limit(smiles, "lower")
+    assert limit.value == pytest.approx(100 * grams_per_litre / molar_mass * 24.46, abs=0.05)
+    assert limit.source == "EN 378-1"

@@ -121,7 +121,7 @@ def test_oxygen_is_admixed_air_and_never_an_inert():
         ("OO", 0.5, "peroxide"),
         ("FCC(F)(F)F", 10, "halocarbon"),
         ("FC(F)C(F)(F)F", 10, "halocarbon"),
-        ("FCF", 10, "halocarbon"),
+        ("FC(F)Cl", 10, "halocarbon"),
         ("ClC(Cl)(Cl)Cl", 10, "halocarbon"),
         ("FC(F)(F)Br", 10, "halocarbon"),
         ("[SiH4]", 0.5, "by itself"),
@@ -182,6 +182,15 @@ def test_own_limits_make_a_fuel_known(own):
     expected = [[2 / (1 / 14 + 1 / 4.4), 2 / (1 / 30 + 1 / 17)]]
     for side in ("lower", "upper"):
         assert_allclose(fitted(X, side, pure_values=own).limits(X), expected)
+
+
+def test_a_blend_of_mildly_flammable_refrigerants_has_a_lower_limit_and_no_upper_one():
+    blend = {"FCF": 80, "C=C(F)C(F)(F)F": 20}
+    found = assess(blend)
+    assert found["flammable"]
+    assert found["prediction"] == pytest.approx(1 / (0.8 / 14.4 + 0.2 / 6.2))
+    upper = fitted(gases(blend), "upper").assess(gases(blend)).iloc[0]
+    assert not upper["in_domain"] and "no upper limit is known" in upper["reason"]
 
 
 def test_a_fuel_without_a_structure_needs_only_its_limits():
