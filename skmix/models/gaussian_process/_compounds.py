@@ -57,6 +57,9 @@ class Embedding(Record, frozen=True):
         """Find some compounds among these; -1 where one is not there."""
         return np.array([self._position_by_key.get(key, -1) for key in compounds], dtype=np.intp)
 
+    def includes(self, other: "Embedding") -> bool:
+        return other is self or self._position_by_key.keys() >= other._position_by_key.keys()
+
     def names_in(self, *groups: str) -> tuple[str, ...]:
         return tuple(name for name in self.features.names if name.partition(":")[0] in groups)
 

@@ -1,5 +1,6 @@
 """The covariance between rows, as the sum of its terms."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -20,7 +21,14 @@ from skmix.models.gaussian_process._hyperparameters import (
 from skmix.models.gaussian_process._kernels import KernelMatrices
 from skmix.models.gaussian_process._law import Latents, LinearisationPoint
 from skmix.models.gaussian_process._noise import Noise
-from skmix.models.gaussian_process._term import Blends, Block, Context, TrainingBlock, TrainingData
+from skmix.models.gaussian_process._term import (
+    Blends,
+    Block,
+    Context,
+    ContextOfSubsets,
+    TrainingBlock,
+    TrainingData,
+)
 
 
 class Covariance(Record, frozen=True):
@@ -46,8 +54,15 @@ class Covariance(Record, frozen=True):
             priors |= conditions.priors()
         return cls(tuple(terms), conditions, noise, {}), priors
 
-    def context(self, a: Embedding, b: Embedding) -> Context:
+    def context(self, a: Embedding, b: Embedding, shared: Sequence[Context] = ()) -> Context:
+        """Cut the context from the first of `shared` that covers the compounds, or make one."""
+        for whole in shared:
+            if whole.kernels.covers(a, b):
+                return ContextOfSubsets(whole, a, b)
         return Context(self.hyperparameters, KernelMatrices(a, b), self.conditions)
+
+    def block(self, a: Blends, b: Blends, shared: Sequence[Context] = ()) -> Block:
+        return Block(self.context(a.compounds, b.compounds, shared), a, b)
 
     def matrix(self, block: Block) -> Array:
         return total(term.matrix(block) for term in self.terms)
@@ -55,11 +70,11 @@ class Covariance(Record, frozen=True):
     def times(self, block: Block, weights: Array) -> Array:
         return total(term.times(block, weights) for term in self.terms)
 
-    def among(self, blends: Blends) -> Array:
-        return self.matrix(self._own_block(blends))
+    def among(self, blends: Blends, shared: Sequence[Context] = ()) -> Array:
+        return self.matrix(self.block(blends, blends, shared))
 
-    def diagonal(self, blends: Blends) -> Array:
-        block = self._own_block(blends)
+    def diagonal(self, blends: Blends, shared: Sequence[Context] = ()) -> Array:
+        block = self.block(blends, blends, shared)
         return total(term.diagonal(block) for term in self.terms)
 
     def gradient(self, block: TrainingBlock, solution: Solution) -> Gradient:
@@ -83,6 +98,3 @@ class Covariance(Record, frozen=True):
 
     def noise_variance(self, table: MixtureTable) -> Array:
         return self.noise.variance(self.hyperparameters, table)
-
-    def _own_block(self, blends: Blends) -> Block:
-        return Block(self.context(blends.compounds, blends.compounds), blends, blends)

@@ -1,6 +1,6 @@
 """Divide a large table into groups of like mixtures, each of which corrects the rows near it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from skmix.models.gaussian_process._kernels import Identity, Kernel, standard_ke
 from skmix.models.gaussian_process._law import Rows
 from skmix.models.gaussian_process._novelty import KnownMixtures, first_maxima
 from skmix.models.gaussian_process._process import Inputs, Piece, Process
-from skmix.models.gaussian_process._term import Blends, Block, Context, ContextOfSubsets
+from skmix.models.gaussian_process._term import Blends, Block, Context
 
 _SOLUTE_WEIGHT = 4.0
 
@@ -54,10 +54,9 @@ class Experts(Record, frozen=True):
         for number in np.unique(chosen):
             own, near = np.flatnonzero(chosen == number), np.flatnonzero(self.of_row == number)
             asked, known = piece.blends.take(own), process.blends(self.rows).take(near)
-            context = ContextOfSubsets(piece.context, asked.compounds, known.compounds)
-            block = for_mean = Block(context, asked, known)
+            block = for_mean = covariance.block(asked, known, piece.shared)
             if self.hyperparameters is not None:
-                detail = Context(self.hyperparameters, context.kernels, context.conditions)
+                detail = Context(self.hyperparameters, block.context.kernels, covariance.conditions)
                 for_mean = Block(detail, asked, known)
             local = covariance.matrix(for_mean)
             mean[own] += local @ self.alpha[near]
@@ -67,10 +66,10 @@ class Experts(Record, frozen=True):
                 explained[own] = np.square(whitened).sum(axis=0)
         return mean, explained
 
-    def factor(self, process: Process, number: int) -> Array:
+    def factor(self, process: Process, shared: Sequence[Context], number: int) -> Array:
         """Return the Cholesky factor of a group's covariance."""
         covariance, near = process.covariance, np.flatnonzero(self.of_row == number)
-        among = covariance.among(process.blends(self.rows).take(near))
+        among = covariance.among(process.blends(self.rows).take(near), shared)
         return factorise(among, self.noise[near], covariance.noise.jitter)
 
 

@@ -121,7 +121,10 @@ class KernelMatrices(dict[Kernel, Array]):
         self.a, self.b = a, b
 
     def __missing__(self, kernel: Kernel) -> Array:
-        return self.setdefault(kernel, kernel.matrix(self.a, self.b))
+        return self.setdefault(kernel, np.ascontiguousarray(kernel.matrix(self.a, self.b)))
+
+    def covers(self, a: Embedding, b: Embedding) -> bool:
+        return self.a.includes(a) and self.b.includes(b)
 
 
 class KernelsOfSubsets(KernelMatrices):
@@ -130,13 +133,15 @@ class KernelsOfSubsets(KernelMatrices):
     def __init__(self, whole: KernelMatrices, a: Embedding, b: Embedding):
         super().__init__(a, b)
         self.whole, self.rows = whole, whole.a.positions(a.compounds)
-        self.columns = None if b is whole.b else whole.b.positions(b.compounds)
+        self.cells = None
+        if b is not whole.b:
+            self.cells = self.rows[:, None] * len(whole.b) + whole.b.positions(b.compounds)
 
     def __missing__(self, kernel: Kernel) -> Array:
         return self.setdefault(kernel, self.cut(self.whole[kernel]))
 
     def cut(self, matrix: Array) -> Array:
-        return matrix[self.rows if self.columns is None else np.ix_(self.rows, self.columns)]
+        return matrix[self.rows] if self.cells is None else matrix.take(self.cells)
 
 
 def _zero_if_lacking(matrix: Array) -> Array:

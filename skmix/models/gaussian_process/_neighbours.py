@@ -15,7 +15,6 @@ from skmix.models.gaussian_process._algebra import factorise, row_sums, shaped_l
 from skmix.models.gaussian_process._kernels import Identity, Kernel, standard_kernels
 from skmix.models.gaussian_process._law import Rows
 from skmix.models.gaussian_process._process import Piece, Process
-from skmix.models.gaussian_process._term import Block, ContextOfSubsets
 
 _OWN_NEIGHBOURS = 256
 _OTHER_NEIGHBOURS = 128
@@ -57,9 +56,8 @@ class Neighbours(Record, frozen=True):
             all_members = np.unique(np.hstack([each.members for each in batch]))
             all_near = np.unique(np.hstack([each.near for each in batch]))
             own, known = piece.blends.take(all_members), process.blends(self.rows).take(all_near)
-            among = covariance.among(known)
-            context = ContextOfSubsets(piece.context, own.compounds, known.compounds)
-            cross = covariance.matrix(Block(context, own, known))
+            among = covariance.among(known, piece.shared)
+            cross = covariance.matrix(covariance.block(own, known, piece.shared))
             for members, near in batch:
                 rows, columns = all_members.searchsorted(members), all_near.searchsorted(near)
                 local = among[columns].take(columns, axis=1)

@@ -78,7 +78,7 @@ class Posterior(Record, frozen=True):
         for piece, weights, own_mean, explained in parts(inputs, novelty, with_variance):
             mean[piece.positions] += weights * own_mean
             if with_variance:
-                left = np.maximum(covariance.diagonal(piece.blends) - explained, 0)
+                left = np.maximum(covariance.diagonal(piece.blends, piece.shared) - explained, 0)
                 left *= widening[piece.positions]
                 if value_variances is not None:
                     own = value_variances[piece.inputs.table.positions_in(inputs.table.compounds)]
@@ -113,7 +113,7 @@ class Posterior(Record, frozen=True):
     ) -> Iterator[_Part]:
         assert self.local is not None
         process, division = self.process, self.local.division
-        inducing, shared = process.blends(self.inducing), process.shared_context(inputs)
+        inducing, shared = process.blends(self.inducing), process.shared_contexts(inputs)
         for_known = division.for_known(process, inputs.table, novelty.nearest)
         newness = np.minimum(novelty.mixture / _WHOLLY_NEW, 1)
         for experts, chosen, weights in (
@@ -122,7 +122,7 @@ class Posterior(Record, frozen=True):
         ):
             factor = None
             if with_variance and experts is not None:  # a group may span several pieces
-                factor = lru_cache(maxsize=1)(partial(experts.factor, process))
+                factor = lru_cache(maxsize=1)(partial(experts.factor, process, shared))
             for rows in _in_order_of(chosen, np.flatnonzero(weights)):
                 piece = process.piece(inputs, rows, shared)
                 if experts is not None:

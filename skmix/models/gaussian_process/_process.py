@@ -1,6 +1,6 @@
 """The Gaussian process that results when the law is linearised, and its inputs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -15,13 +15,14 @@ from skmix.models.gaussian_process._compounds import Embedding
 from skmix.models.gaussian_process._covariance import Covariance
 from skmix.models.gaussian_process._excess import Excess
 from skmix.models.gaussian_process._law import Latents, Law, LinearisationPoint, Rows
-from skmix.models.gaussian_process._term import Blends, Block, Context, ContextOfSubsets
+from skmix.models.gaussian_process._term import Blends, Block, Context
 from skmix.models.gaussian_process._warp import Warp
 
 # A piece of a table, times the rows that it is compared with, should fit the processor's cache.
 _CELLS_PER_PIECE = 400_000
 _ROWS_PER_PIECE = (256, 1024)
 _MAX_SHARED_CELLS = 2_500_000  # of each kernel's matrix, of which there are about 20
+_CELLS_PER_ROW = 500  # about what pieces that share nothing compute of each
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class Piece(NamedTuple):
     positions: Indices
     inputs: Inputs
     context: Context  # between its compounds and those of training
+    shared: tuple[Context, ...]  # what the contexts of its parts can be cut from
     latents: Latents
     means: Array
     blends: Blends
@@ -102,22 +104,27 @@ class Process(Record, frozen=True):
     law: Law
     point: LinearisationPoint
 
-    def shared_context(self, inputs: Inputs) -> Context | None:
-        """Return the context that the pieces of a table can share, unless it is too large."""
-        is_small = len(inputs.compounds) * len(self.training) <= _MAX_SHARED_CELLS
-        return self.covariance.context(inputs.compounds, self.training) if is_small else None
+    def shared_contexts(self, inputs: Inputs) -> list[Context]:
+        """Return the contexts that the pieces of a table gain by sharing, the widest first."""
+        own, training = inputs.compounds, self.training
+        new = np.flatnonzero(training.positions(own.compounds) < 0)
+        widest = own
+        if 2 * len(own) >= len(training):
+            widest = training.followed_by(own.take(new)) if new.size else training
+        sides = [(widest, widest)] if len(widest) ** 2 <= _CELLS_PER_ROW * len(inputs) else []
+        return [
+            self.covariance.context(a, b)
+            for a, b in [*sides, (own, training)]
+            if len(a) * len(b) <= _MAX_SHARED_CELLS
+        ]
 
-    def piece(self, inputs: Inputs, positions: Indices, shared: Context | None = None) -> Piece:
+    def piece(self, inputs: Inputs, positions: Indices, shared: Sequence[Context] = ()) -> Piece:
         part = inputs.take(positions)
-        if shared is None:
-            context = self.covariance.context(part.compounds, self.training)
-        else:
-            context = ContextOfSubsets(shared, part.compounds, self.training)
+        context = self.covariance.context(part.compounds, self.training, shared)
         values = part.prior_values(self.warp)
         latents = self.covariance.latents(values, part.table, context, self.point)
-        return Piece(
-            positions, part, context, latents, *part.linearise(self.law, self.warp, latents)
-        )
+        means, blends = part.linearise(self.law, self.warp, latents)
+        return Piece(positions, part, context, (*shared, context), latents, means, blends)
 
     def pieces(self, inputs: Inputs, n_columns: int) -> Iterator[Piece]:
         """Cut a table into pieces that hold few compounds each."""
@@ -126,7 +133,7 @@ class Process(Record, frozen=True):
             (indices[starts[1:] - 1], indices[starts[:-1]], *inputs.table.solutes.values())
         )
         size = int(np.clip(_CELLS_PER_PIECE // n_columns, *_ROWS_PER_PIECE))
-        shared = self.shared_context(inputs) if len(inputs) > size else None
+        shared = self.shared_contexts(inputs) if len(inputs) > size else []
         for start in range(0, len(inputs), size):
             yield self.piece(inputs, order[start : start + size], shared)
 

@@ -121,8 +121,11 @@ class Solutes(Term, frozen=True, tag="solutes"):
         return {"solute": self.level, "likeness": self.likeness}
 
     def _summed(self, context: Context, group: str) -> Array:
-        matrices = {name: context.kernels[kernel] for name, kernel in self._groups[group].items()}
-        return context.cache.get_or_compute(group, lambda: context.weighted_sum(group, matrices))
+        def compute(own: Context) -> Array:
+            kernels = self._groups[group]
+            return own.weighted_sum(group, {name: own.kernels[k] for name, k in kernels.items()})
+
+        return context.derived(group, compute)
 
     def _likeness(self, block: Block) -> Array:
         between_solutes = self._summed(block.context, "likeness")

@@ -37,7 +37,7 @@ def condition_sparsely(
     division, for_known, for_new = Division.of(inputs, thin, min(_ROWS_PER_EXPERT, n_inducing))
     rows = _all_rows(process, inputs)
     inducing = rows.take(thin[one_row_per_mixture(inputs.table.take(thin), n_inducing)])
-    trend = _Trend(process, inducing, process.shared_context(inputs))
+    trend = _Trend(process, inducing, process.shared_contexts(inputs))
     alpha, noise = np.empty((2, len(thin)))
     for own in groups(for_new):
         piece = process.piece(inputs, thin[own], trend.shared)
@@ -93,7 +93,7 @@ class _Trend:
     the new rows that it predicts: the partially independent conditional (PIC).
     """
 
-    def __init__(self, process: Process, inducing: Rows, shared: Context | None):
+    def __init__(self, process: Process, inducing: Rows, shared: list[Context]):
         self.process, self.inducing, self.shared = process, process.blends(inducing), shared
         covariance = process.covariance
         least = _INDUCING_NOISE_SHARE * covariance.hyperparameters["noise"]

@@ -82,10 +82,11 @@ class Block:
 
     def __init__(self, context: Context, a: Blends, b: Blends):
         self.context, self.theta, self.a, self.b = context, context.theta, a, b
+        self.cache = Cache()
 
     def keep(self, lifetime: Lifetime, key: Hashable, compute: Callable[[], T]) -> T:
-        """Compute an intermediate result, which training keeps for the gradient or later steps."""
-        return compute()
+        """Compute an intermediate result. Terms share those that outlast a step of training."""
+        return compute() if lifetime == "step" else self.cache.get_or_compute(key, compute)
 
     @cached_property
     def conditions(self) -> Array:
