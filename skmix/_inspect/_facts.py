@@ -129,6 +129,8 @@ class ModelFacts:
         The numbers that `final` works on, or None if it takes mixtures and keeps them.
     predict_with_std : callable or None
         Predictions and their standard deviations, both in y's unit.
+    uncapped : callable or None
+        For a model that stops at an inferred cap of the measurement, its predictions without that.
     predicts_likeliest : bool
         Whether `predict` is known to give the class with the highest probability.
     chosen : mapping
@@ -153,6 +155,7 @@ class ModelFacts:
     look_ups: LookUps | None = None
     is_linear: bool = False
     predict_with_std: Callable[[Any], tuple[Array, Array]] | None = None
+    uncapped: Callable[[Any], Array] | None = None
     predicts_likeliest: bool = False
     chosen: Mapping[str, Any] = field(default_factory=dict)
     as_chosen: BaseEstimator | None = None
@@ -215,6 +218,7 @@ class ModelFacts:
             baseline=self.baseline and self.baseline.after(step),
             physics=physics and replace(physics, predict=fed(physics.predict)),
             predict_with_std=self.predict_with_std and fed(self.predict_with_std),
+            uncapped=self.uncapped and fed(self.uncapped),
             as_chosen=None,
         )
 

@@ -154,7 +154,7 @@ def _describe_transformed(fitted: _TransformsTarget) -> ModelFacts:
     function = type(fitted.transformer) if fitted.func is None else fitted.func
     name = getattr(function, "__name__", "")
     formula = _FORMULAS.get(function, f"{name if name.isidentifier() else 'f'}({{}})")
-    physics, with_std = inner.physics, inner.predict_with_std
+    physics, with_std, uncapped = inner.physics, inner.predict_with_std, inner.uncapped
 
     def predict_with_std(X: Any) -> tuple[Array, Array]:
         assert with_std is not None
@@ -167,6 +167,7 @@ def _describe_transformed(fitted: _TransformsTarget) -> ModelFacts:
         scale=_scale_within(forward, inverse, inner.scale) if function in _LOGARITHMS else None,
         physics=physics and replace(physics, predict=lambda X: inverse(physics.predict(X))),
         predict_with_std=with_std and predict_with_std,
+        uncapped=uncapped and (lambda X: inverse(uncapped(X))),
         as_chosen=None,
     )
 

@@ -13,6 +13,8 @@ from skmix._utils.types import Array
 
 Values = TypeVar("Values", float, Array, pd.Series)
 CONDITION_PREFIXES = ("temperature", "pressure")
+_ROUNDED_KELVINS = 0.25  # 25 °C is also written as 298 K and as 298.2 K
+_ROUNDED_SHARE_OF_PRESSURE = 0.015  # and 1 atm as 1 bar
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,20 @@ def condition_unit(name: str) -> Unit | None:
     quantity = condition_quantity(name)
     unit = find_unit(name[len(quantity) :]) if quantity else None
     return unit if unit and unit.quantity == quantity else None
+
+
+def condition_rounding(name: str, value: float) -> float:
+    """Return by how much two spellings of one temperature or pressure differ; else 0.
+
+    >>> [condition_rounding(name, 100) for name in ("temperature_degF", "pressure_kPa", "pH")]
+    [0.45, 1.5, 0.0]
+    """
+    match condition_quantity(name):
+        case "temperature":
+            return _ROUNDED_KELVINS / (condition_unit(name) or KELVIN).scale
+        case "pressure":
+            return _ROUNDED_SHARE_OF_PRESSURE * abs(value)
+    return 0.0
 
 
 def convert(values: Values, source: Unit, target: Unit) -> Values:

@@ -18,7 +18,6 @@ from skmix.domain._conditions_out import CONDITIONS_OUT
 from skmix.domain._evidence import PLAIN_NOVELTY, Evidence
 from skmix.domain._remoteness import Measure
 from skmix.domain._ruler import only
-from skmix.domain._untried import OF_COMPOUND, is_in_corner
 
 _ACCEPTED_SHARE = 0.95
 # A limit this close to the typical value would refuse rows that differ only by noise.
@@ -38,9 +37,10 @@ _MARGIN_IN_STANDARD_ERRORS = 0.5
 _ROUNDING = 1e-9
 _TINY = 1e-300
 _COLUMNS = [
-    *("split", "row", "unit", "mixture_unit", "novelty", "untried", "passed", "is_bound"),
+    *("split", "row", "unit", "mixture_unit", "novelty", "untried", "plain_cause"),
     *("error", "spread", "remoteness", "reach", "condition_reach", "jump"),
 ]
+_FLAGS = dict.fromkeys(["passed", "is_bound", "is_corner"], bool)
 
 ASSESSED = ["prediction", "lower", "upper", "leverage", "novelty", "in_domain", "reason"]
 KIND_IN_WORDS = {
@@ -163,10 +163,9 @@ class Calibration(Record, frozen=True):
         fewest_units: int,
         fallback_limit: float,
     ) -> Self:
-        rows = held_out.reindex(columns=_COLUMNS).astype({"passed": bool, "is_bound": bool})
+        rows = held_out.reindex(columns=[*_COLUMNS, *_FLAGS]).astype(_FLAGS)
         rows = rows.assign(score=rows["error"].abs() / rows["spread"].clip(lower=_TINY))
         rows = rows[np.isfinite(rows["score"].to_numpy(float))]
-        rows = rows.assign(is_corner=is_in_corner(rows["untried"]))
         at_other_conditions = rows[rows["untried"] != ""]
         rows = rows[rows["split"] != CONDITIONS_OUT]
         is_accepted, kinds = rows["passed"].copy(), {}
@@ -207,9 +206,9 @@ class Calibration(Record, frozen=True):
         units = rows["unit"].where(rows["is_corner"], rows["mixture_unit"])
         rows, causes = rows.assign(unit=units), rows["untried"]
         is_known = rows["novelty"] == BEYOND_RANGE
-        for name in sorted({*causes, *(cause.removesuffix(OF_COMPOUND) for cause in causes)}):
+        for name in sorted({*causes, *rows["plain_cause"]} - {""}):
             # What is new even to a compound vouches for what is only new to the mixture.
-            own = rows[(causes == name) | ((causes == name + OF_COMPOUND) & is_known)]
+            own = rows[(causes == name) | ((rows["plain_cause"] == name) & is_known)]
             error, width, n_units = _widths(own, is_accepted, self.coverage, self.fewest_units)
             if n_units >= self.fewest_units:
                 longest = float(np.quantile(own["condition_reach"], _ACCEPTED_SHARE))
@@ -230,7 +229,9 @@ class Calibration(Record, frozen=True):
         limit, reach_limit, error, half_width = np.array(numbers).T[:, codes]
         is_new = rows["novelty"].to_numpy() == "new_compound"
         half_width = np.maximum(half_width, self.least_for_new_compound * is_new)
-        condition_limit = np.full(len(rows), self.condition_limit)
+        # An interaction grows with both sides of a corner, and its reach is only the shorter one.
+        is_corner = rows["is_corner"].to_numpy(bool) & (self.coverage is not None)
+        condition_limit = np.where(is_corner, 0, self.condition_limit)
         for name, kind in self.untried.items():
             own = rows["untried"].to_numpy() == name
             condition_limit[own] = kind.reach_limit
@@ -271,7 +272,11 @@ class Calibration(Record, frozen=True):
         reasons += RowReasons.where(half_width * spread > rows["extent"].to_numpy(), TOO_WIDE())
         # Beyond a bound no error was ever measured, so the interval reaches back to the bound.
         half = np.maximum(half_width * spread, rows["past_bounds"].to_numpy())
-        ends = {"lower": centre - half, "upper": centre + half}
+        past_cap = rows["past_cap"].to_numpy()
+        ends = {
+            "lower": centre - half + np.minimum(past_cap, 0),
+            "upper": centre + half + np.maximum(past_cap, 0),
+        }
         for values in ends.values():
             if (is_finite := np.isfinite(values)).any():  # a user's function may refuse NaN
                 values[is_finite] = scale.inverse(values[is_finite])
@@ -326,7 +331,8 @@ def _limits(
     """Return the largest remoteness and reach that each kind accepts."""
     remoteness, reach, limit = {}, dict.fromkeys(KIND_IN_WORDS, _LEAST_REACH_LIMIT), fallback
     # Among scattered rows most lie in some corner, and too few others would be left for a limit.
-    novelty = rows["novelty"].mask(rows["is_corner"] & (rows["reach"] == 0), "known_mixture")
+    is_only_corner = rows["is_corner"] & (rows["reach"] == 0) & (rows["novelty"] == BEYOND_RANGE)
+    novelty = rows["novelty"].mask(is_only_corner, "known_mixture")
     for name in KIND_IN_WORDS:
         # A kind without rows keeps the limit of a less novel kind, which is the stricter.
         if len(own := rows[rows["passed"] & (novelty == name)]):

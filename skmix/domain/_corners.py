@@ -1,7 +1,8 @@
-"""How far a row lies in a corner of composition and condition that its mixture's rows leave empty.
+"""How far a row lies in a corner that the measured rows leave empty.
 
 All compositions at one temperature, and one composition at all temperatures, span both ranges. Yet
-they cannot show how the effect of the temperature changes with the composition.
+they cannot show how the effect of the temperature changes with the composition. Nor can two
+conditions that were varied one at a time show how they act together.
 """
 
 from itertools import product
@@ -16,16 +17,19 @@ from skmix.domain._ruler import extremes
 _APART = 1000.0  # further than any two points of one group
 
 
-class Fractions(NamedTuple):
-    """Fractions as log-odds, each with its row, and a group for each compound of each mixture."""
+class Points(NamedTuple):
+    """Places on the scale of reach, each with its row and with the group that it is judged in.
+
+    They are fractions, with a group for each compound of each mixture, or a condition's values.
+    """
 
     rows: Indices
     groups: Indices
-    log_odds: Array
+    places: Array
 
 
-def corner_gaps(asked: Fractions, values: Array, trained: Fractions, measured: Array) -> Array:
-    """Return how far each fraction, with its row's value, is from having a point on every side.
+def corner_gaps(asked: Points, values: Array, trained: Points, measured: Array) -> Array:
+    """Return how far each point, with its row's value, is from having a trained one on every side.
 
     A richer and a leaner blend should each have been measured at a higher and at a lower value.
     What lies beyond all values of its group is judged at their end.
@@ -38,18 +42,18 @@ def corner_gaps(asked: Fractions, values: Array, trained: Fractions, measured: A
     for richer, higher in product((1, -1), repeat=2):
         # Each group is moved along a diagonal, so that no point of another is above and right.
         shift, own_shift = _APART * groups, _APART * asked.groups
-        points = richer * trained.log_odds[is_used] + shift, higher * measured[rows] - shift
-        own = richer * asked.log_odds + own_shift, higher * values - own_shift
+        points = richer * trained.places[is_used] + shift, higher * measured[rows] - shift
+        own = richer * asked.places + own_shift, higher * values - own_shift
         gaps = np.fmax(gaps, _shortfall(*own, *points))
     return np.where(np.isnan(values), 0, gaps)
 
 
-def level_gaps(asked: Fractions, levels: Texts, trained: Fractions, measured: Texts) -> Array:
-    """Return how far each fraction lies beyond those of its group at its level; NaN without any."""
-    points = pd.Series(trained.log_odds).groupby([trained.groups, measured[trained.rows]])
+def level_gaps(asked: Points, levels: Texts, trained: Points, measured: Texts) -> Array:
+    """Return how far each point lies beyond those of its group at its level; NaN without any."""
+    points = pd.Series(trained.places).groupby([trained.groups, measured[trained.rows]])
     own = pd.MultiIndex.from_arrays([asked.groups, levels[asked.rows]])
     low, high = points.agg(["min", "max"]).reindex(own).to_numpy().T
-    return np.maximum(low - asked.log_odds, asked.log_odds - high)
+    return np.maximum(low - asked.places, asked.places - high)
 
 
 def _shortfall(x: Array, y: Array, xs: Array, ys: Array) -> Array:

@@ -18,6 +18,7 @@ from skmix.domain._components import Components
 from skmix.domain._measurements import Measurements
 from skmix.domain._remoteness import Remoteness
 from skmix.domain._ruler import Part
+from skmix.domain._untried import Untried
 from skmix.mixtures import MixtureTable
 
 PLAIN_NOVELTY = "unknown"
@@ -35,10 +36,11 @@ class Evidence(NamedTuple):
     ----------
     rows : DataFrame
         ``prediction``, ``novelty`` and ``remoteness``; of its `Reach` the ``mixture``, what is
-        ``untried``, the ``reach`` of the fractions and the ``condition_reach``. On `scale` also the
-        prediction as ``centre``, its ``jump``, its ``spread`` (its error, up to one factor) and its
-        ``extent`` (its distance from the furthest training value). ``past_bounds`` is how far it
-        lies where only bounds were measured.
+        ``untried`` with its ``plain_cause`` and ``is_corner``, the ``reach`` of the fractions and
+        the ``condition_reach``. On `scale` also the prediction as ``centre``, its ``jump``, its
+        ``spread`` (its error, up to one factor) and its ``extent`` (its distance from the furthest
+        training value). ``past_bounds`` is how far it lies where only bounds were measured, and
+        ``past_cap`` is what an inferred cap took off it, with a sign.
     reasons : RowReasons
         Those that need no calibration.
     reach_reasons, condition_reasons : RowReasons
@@ -113,12 +115,14 @@ class Examiner:
             reasons += unusual + extreme
         reasons += row_reasons(self.fitted, seen.X) + remote
         reasons += measurements.beyond_values(prediction, scale)
+        uncapped = centre if facts.uncapped is None else scale.forward(facts.uncapped(seen.X))
         columns = {
             "prediction": prediction,
             "centre": centre,
             "jump": jump,
             "extent": measurements.extents(centre, scale),
             "past_bounds": measurements.past_bounds(centre, scale),
+            "past_cap": np.nan_to_num(uncapped - centre),
             "remoteness": remoteness,
             "spread": spread,
         }
@@ -145,7 +149,7 @@ def _evidence(
     n_rows = len(reasons)
     if checked is None:
         novelty: Texts = np.full(n_rows, PLAIN_NOVELTY, dtype=object)
-        untried: Texts = np.full(n_rows, "", dtype=object)
+        untried = Untried.none(n_rows)
         fractions = conditions = Part(np.zeros(n_rows), RowReasons.none(n_rows))
         columns["mixture"] = -1
     else:
@@ -156,7 +160,9 @@ def _evidence(
         "reach": fractions.reach,
         "condition_reach": conditions.reach,
         "novelty": pd.Series(novelty, dtype=object),
-        "untried": pd.Series(untried, dtype=object),
+        "untried": pd.Series(untried.cause, dtype=object),
+        "plain_cause": pd.Series(untried.plain_cause, dtype=object),
+        "is_corner": untried.is_corner,
     }
     rows = pd.DataFrame(columns, copy=False)
     return Evidence(rows, reasons, fractions.reasons, conditions.reasons, scale)

@@ -1,6 +1,7 @@
 """The tolerances of the checks. A model keeps those that it was fitted with."""
 
 from skmix._utils.records import Record
+from skmix._utils.units import condition_quantity, condition_rounding
 
 
 class Margins(Record, frozen=True):
@@ -49,6 +50,12 @@ class Margins(Record, frozen=True):
     contrast_power: float
     gap_power: float
     fraction_floor: float = 0.0
+
+    def beyond(self, condition: str, end: float, span: float) -> float:
+        """Return how far a condition may pass an `end` of its range."""
+        if span == 0 and condition_quantity(condition):
+            return condition_rounding(condition, end)  # 1 % would be 3 K, with no slope to go by
+        return max(self.condition * span, self.condition_precision * abs(end))
 
 
 MARGINS = Margins(

@@ -90,7 +90,10 @@ class Measurements(Record, frozen=True, tag="values"):
         assert scale is not None
         error = scale.forward(self.observed) - rows["centre"].to_numpy()
         is_kept = error * self.censored < 0
-        return {"error": np.where(is_kept, np.nan, error), "is_bound": self.censored != 0}
+        # A row that is measured and predicted at a cap has no error, whatever its true value.
+        is_at_cap = (rows["past_cap"].to_numpy() != 0) & (error == 0)
+        is_bound = (self.censored != 0) | is_at_cap
+        return {"error": np.where(is_kept, np.nan, error), "is_bound": is_bound}
 
     def beyond_values(self, predictions: Array, scale: Scale) -> RowReasons:
         trained = np.append(self.observed, self.fitted_bounds)

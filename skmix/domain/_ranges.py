@@ -82,16 +82,14 @@ def _unusual_fractions(
 def _unusual_conditions(
     table: MixtureTable, training: MixtureTable, margins: Margins
 ) -> Iterator[RowReasons]:
-    for name, values, known in zip(
-        training.condition_names, table.conditions.T, training.conditions.T, strict=True
-    ):
+    columns = table.conditions.T, training.conditions.T, training.condition_spans
+    for name, values, known, span in zip(training.condition_names, *columns, strict=True):
         low, high = float(np.fmin.reduce(known)), float(np.fmax.reduce(known))
-        margin = margins.condition * (high - low)
-        least = low - max(margin, margins.condition_precision * abs(low))
+        least = low - margins.beyond(name, low, span)
         if low > 0 and condition_quantity(name) != "temperature":
             least = max(least, low * margins.condition_floor)
         below = (values < least) | (np.isnan(values) & ~np.isnan(known).any())
-        above = values > high + max(margin, margins.condition_precision * abs(high))
+        above = values > high + margins.beyond(name, high, span)
         yield RowReasons.where(below | above, UNUSUAL_CONDITION(name=name, low=low, high=high))
 
 
@@ -104,7 +102,7 @@ def _condition_gaps(
     ):
         if condition_quantity(name) == "temperature" or (known < 0).any():
             continue
-        levels, factor = np.unique(known[known > 0]).tolist(), margins.condition_factor
+        levels, factor = np.unique(known[known >= 0]).tolist(), margins.condition_factor
         for low, high in pairwise(levels):
             if low * factor < high / factor:
                 is_between = (low * factor < values) & (values < high / factor)
@@ -115,8 +113,9 @@ def _untried_states(
     table: MixtureTable, training: MixtureTable, margins: Margins
 ) -> Iterator[RowReasons]:
     """Hot at 1 bar and cold at 30 bar say little of hot at 30 bar."""
-    names = training.condition_names
-    for pair in combinations([k for k, name in enumerate(names) if condition_quantity(name)], 2):
+    names, spans = training.condition_names, training.condition_spans
+    varied = [k for k, name in enumerate(names) if condition_quantity(name) and spans[k]]
+    for pair in combinations(varied, 2):
         known, asked = training.conditions[:, pair], table.conditions[:, pair]
         known = known[np.isfinite(known).all(axis=1)]
         if len(known) and (span := np.ptp(known, axis=0)).all():

@@ -13,10 +13,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from skmix._utils.reasons import Reason, ReasonCode, RowReasons
-from skmix._utils.types import Array, Indices, Mask, Texts
-from skmix.domain._corners import Fractions
+from skmix._utils.types import Array, Indices, Mask
+from skmix.domain._corners import Points
 from skmix.domain._ruler import Part, Ruler, extremes
-from skmix.domain._untried import MeasuredConditions, is_in_corner
+from skmix.domain._untried import MeasuredConditions, Untried
 from skmix.mixtures import MixtureTable, row_ids
 
 BEYOND_MIXTURE = ReasonCode(
@@ -43,8 +43,8 @@ class Reach(NamedTuple):
     of_conditions : Part
         The distance beyond the conditions of that mixture at such a composition, or far beyond
         those of a compound.
-    untried : ndarray of str
-        Names the cause of that distance, such as a category; ``""`` without any.
+    untried : Untried
+        The cause of that distance.
     overall : ndarray
         The distance towards a pure compound beyond every training blend.
     to_end : ndarray
@@ -57,7 +57,7 @@ class Reach(NamedTuple):
     mixture: Indices
     of_fractions: Part
     of_conditions: Part
-    untried: Texts
+    untried: Untried
     overall: Array
     to_end: Array
     in_widths: Array
@@ -78,6 +78,8 @@ class MeasuredRanges:
         One for each compound of each mixture.
     fractions : ndarray of shape (n_ranges, 2)
         A range for each key, then for each compound over all its blends, then for all blends.
+    highest : ndarray of shape (n_ranges,)
+        The highest fraction of each range's compound in any row.
     """
 
     training: MixtureTable
@@ -86,6 +88,7 @@ class MeasuredRanges:
     mixture_ids: Indices
     keys: pd.Index
     fractions: Array
+    highest: Array
     conditions: MeasuredConditions
 
     @classmethod
@@ -97,9 +100,11 @@ class MeasuredRanges:
         overall = [[x.data[is_used].min()], [x.data[is_used].max()]]
         by_compound = np.where(np.isnan(by_compound), overall, by_compound)
         fractions = np.hstack([extremes(x.data, codes, len(keys)), by_compound]).T
-        measured = Fractions(training.entry_rows, codes, ruler.log_odds(x.data))
+        highest = np.nan_to_num(extremes(x.data, x.indices, n_compounds + 1)[1], nan=1.0)
+        highest = np.append(highest[keys % n_compounds], highest)
+        measured = Points(training.entry_rows, codes, ruler.log_odds(x.data, highest[codes]))
         conditions = MeasuredConditions(training, ids, measured, ruler)
-        return cls(training, basis, ruler, ids, pd.Index(keys), fractions, conditions)
+        return cls(training, basis, ruler, ids, pd.Index(keys), fractions, highest, conditions)
 
     def reach(self, table: MixtureTable) -> Reach:
         """Place the rows of `table`."""
@@ -112,8 +117,8 @@ class MeasuredRanges:
 
         mixture, ranges = self.locate(table)
         is_known = mixture >= 0
-        low, high = self.ruler.log_odds(self.fractions).T
-        place = self.ruler.log_odds(x.data)
+        low, high = self.ruler.log_odds(self.fractions.T, self.highest)
+        place = self.ruler.log_odds(x.data, self.highest[ranges])
         gaps = np.maximum(low[ranges] - place, place - high[ranges]).clip(0)
         own = largest(gaps)
         # Of two compounds that are equally far out, the dilute one is named.
@@ -124,7 +129,7 @@ class MeasuredRanges:
         in_widths = own / np.where(is_known & (width > self.ruler.rounding), width, np.nan)
 
         is_blend = table.n_components > 1
-        purest = largest(place)
+        purest = self.ruler.log_odds(largest(x.data))
         overall = (purest - high[-1]).clip(0)
         to_end = (purest - self.ruler.log_odds(self.ruler.middle)).clip(0)
         if (self.training.n_components == 1).any():  # then held-out pure rows tell their error
@@ -141,9 +146,9 @@ class MeasuredRanges:
         of_fractions = Part(own, _reasons(causes, (own > 0) | (overall > 0), word))
         is_own = ranges < len(self.keys)
         within = place.clip(low[ranges], high[ranges])
-        fractions = Fractions(rows[is_own], ranges[is_own], within[is_own])
+        fractions = Points(rows[is_own], ranges[is_own], within[is_own])
         of_conditions, untried = self.conditions.reach(table, mixture, fractions)
-        in_widths[(of_conditions.reach > own) & ~is_in_corner(untried)] = np.nan
+        in_widths[(of_conditions.reach > own) & ~untried.is_corner] = np.nan
         to_end *= is_blend & ~is_known
         return Reach(mixture, of_fractions, of_conditions, untried, overall, to_end, in_widths)
 

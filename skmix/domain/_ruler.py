@@ -15,7 +15,8 @@ class Ruler(Record, frozen=True):
     Attributes
     ----------
     trace : float
-        Keeps the log-odds of a trace, and of a pure compound, finite.
+        Keeps the log-odds of a trace, and of a pure compound, finite. An additive's trace is this
+        share of its highest fraction.
     condition_span : float
         The reach of the whole training range of a condition, and of another level or solute.
     rounding : float
@@ -35,8 +36,8 @@ class Ruler(Record, frozen=True):
     compound_conditions: float = np.inf
     corner: float = np.inf
 
-    def log_odds(self, fractions: Array | float) -> Array:
-        return np.log((fractions + self.trace) / (1 - fractions + self.trace))
+    def log_odds(self, fractions: Array | float, highest: Array | float = 1.0) -> Array:
+        return np.log((fractions + self.trace * highest) / (1 - fractions + self.trace))
 
 
 # A condition's range counts as far as 25 % is from 75 %.

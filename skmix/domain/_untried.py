@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from skmix._utils.reasons import Reason, ReasonCode, RowReasons
 from skmix._utils.types import Array, Indices, Mask, Texts
-from skmix.domain._corners import Fractions, corner_gaps, level_gaps
+from skmix.domain._corners import Points, corner_gaps, level_gaps
+from skmix.domain._ranges import UNTRIED_STATE
 from skmix.domain._ruler import Part, Ruler, extremes, only
 from skmix.mixtures import MixtureTable
 
@@ -28,9 +31,37 @@ UNTRIED_LEVEL_OF_COMPOUND = ReasonCode(
 UNTRIED_CORNER = ReasonCode(
     "untried_corner", "this mixture was never measured at a similar composition and {name} together"
 )
+UNTRIED_TOGETHER = ReasonCode(
+    "untried_together", "this mixture was never measured at a similar {first} and {second} together"
+)
 _NUMBERS = "(numbers)"  # the numeric conditions, as one cause
-OF_COMPOUND = " (of a compound)"
+_OF_COMPOUND = " (of a compound)"
 _IN_CORNER = " (in a corner)"
+_WITH_NUMBERS = " (with a number)"
+
+
+class Untried(NamedTuple):
+    """Why each row has a reach of its conditions. Rows of one `cause` err alike; "" is none.
+
+    A row that is new even to a compound has a `plain_cause`: that of a row new only to its mixture.
+    """
+
+    cause: Texts
+    plain_cause: Texts
+    is_corner: Mask
+
+    @classmethod
+    def none(cls, n_rows: int) -> Self:
+        cause, plain_cause = np.full((2, n_rows), "", dtype=object)
+        return cls(cause, plain_cause, np.zeros(n_rows, dtype=bool))
+
+
+class _Corner(NamedTuple):
+    """How far each row lies in the corners between two things."""
+
+    reach: Array
+    cause: str
+    reasons: RowReasons
 
 
 class _Gaps(NamedTuple):
@@ -57,27 +88,24 @@ class MeasuredConditions:
 
     training: MixtureTable
     mixture_ids: Indices
-    fractions: Fractions
+    fractions: Points
     ruler: Ruler
 
-    @property
+    @cached_property
     def per_unit(self) -> Array:
         """The reach of one unit of each condition."""
-        conditions = self.training.conditions
-        span = np.fmax.reduce(conditions) - np.fmin.reduce(conditions)
-        return self.ruler.condition_span / np.where(span > 0, span, np.inf)
+        spans = self.training.condition_spans
+        return self.ruler.condition_span / np.where(spans > 0, spans, np.inf)
 
     def reach(
-        self, table: MixtureTable, mixture: Indices, fractions: Fractions
-    ) -> tuple[Part, Texts]:
-        """Return each row's reach, and a name for its cause. Rows of one cause err alike.
-
-        A row is held against its mixture, then its compounds, then its mixture's corners.
-        """
-        reach, causes = np.zeros(len(table)), np.full(len(table), "", dtype=object)
-        reasons, training = RowReasons.none(len(table)), self.training
+        self, table: MixtureTable, mixture: Indices, fractions: Points
+    ) -> tuple[Part, Untried]:
+        """Hold each row against its mixture, then its compounds, then the unmeasured corners."""
+        reach, reasons = np.zeros(len(table)), RowReasons.none(len(table))
+        untried, training = Untried.none(len(table)), self.training
         if not (training.condition_names or training.categories or training.solutes):
-            return Part(reach, reasons), causes
+            return Part(reach, reasons), untried
+        causes, plain_causes, is_corner = untried
 
         rows = np.flatnonzero(mixture >= 0)
         trained = np.arange(len(training)), self.mixture_ids
@@ -87,19 +115,20 @@ class MeasuredConditions:
 
         rows, compounds, gaps = self._far_compounds(table)
         reach[rows] = np.maximum(reach[rows], gaps.reach)
-        causes[rows] = np.where(causes[rows] == "", gaps.causes, causes[rows]) + OF_COMPOUND
+        plain_causes[rows] = np.where(causes[rows] == "", gaps.causes, causes[rows])
+        causes[rows] = plain_causes[rows] + _OF_COMPOUND
         of_compounds = self._reasons(table, rows, gaps, compounds)
         reasons = only(reasons, ~of_compounds.is_outside) + of_compounds
 
-        for name, cause, of_fractions in self._corners(table, fractions):
-            corner = np.zeros(len(table))
-            np.maximum.at(corner, fractions.rows, of_fractions)
+        for corner, cause, why in chain(
+            self._corners_with_fractions(table, fractions), self._corners_between(table, mixture)
+        ):
             is_worse = corner > np.maximum(reach + self.ruler.rounding, self.ruler.corner)
             is_worse &= ~of_compounds.is_outside
             reach[is_worse], causes[is_worse] = corner[is_worse], cause + _IN_CORNER
-            reason = UNTRIED_CORNER(name=name)
-            reasons = only(reasons, ~is_worse) + RowReasons.where(is_worse, reason)
-        return Part(reach, reasons), causes
+            is_corner |= is_worse
+            reasons = only(reasons, ~is_worse) + only(why, is_worse)
+        return Part(reach, reasons), untried
 
     def _far_compounds(self, table: MixtureTable) -> tuple[Indices, Texts, _Gaps]:
         """Return the rows far from all conditions of a compound, the furthest one, and its gaps."""
@@ -116,16 +145,54 @@ class MeasuredConditions:
         names = training.compounds[compounds[worst]]
         return rows[worst], names, _Gaps._make(own[worst] for own in gaps)
 
-    def _corners(self, table: MixtureTable, asked: Fractions) -> Iterator[tuple[str, str, Array]]:
-        """Yield each condition's name, its cause, and how far each fraction lies in a corner."""
-        training, trained, per_unit = self.training, self.fractions, self.per_unit
-        for k, name in enumerate(training.condition_names):
+    def _corners_with_fractions(self, table: MixtureTable, asked: Points) -> Iterator[_Corner]:
+        for name, cause, reach in self._corners(table, asked, self.fractions):
+            yield _Corner(reach, cause, RowReasons.where(reach > 0, UNTRIED_CORNER(name=name)))
+
+    def _corners_between(self, table: MixtureTable, mixture: Indices) -> Iterator[_Corner]:
+        """Pair the conditions. A mixture that was never measured is held against all rows."""
+        training, of_all = self.training, self.mixture_ids.max() + 1
+        groups = np.where(mixture < 0, of_all, mixture)
+        for k in np.flatnonzero(self.per_unit).tolist():
+            values, measured = (
+                own.conditions[:, k] * self.per_unit[k] for own in (table, training)
+            )
+            rows = np.flatnonzero(np.isfinite(measured))
+            own_groups = np.append(self.mixture_ids[rows], np.full(len(rows), of_all))
+            trained = Points(np.tile(rows, 2), own_groups, np.tile(measured[rows], 2))
+            values = values.clip(*extremes(trained.places, own_groups, of_all + 1)[:, groups])
+            rows = np.flatnonzero(np.isfinite(values))
+            asked, first = Points(rows, groups[rows], values[rows]), training.condition_names[k]
+            for name, cause, reach in self._corners(table, asked, trained, start=k + 1):
+                reasons = RowReasons(
+                    (mixture < 0).astype(np.intp),
+                    [
+                        (code(first=first, second=name),)
+                        for code in (UNTRIED_TOGETHER, UNTRIED_STATE)
+                    ],
+                )
+                yield _Corner(reach, cause + _WITH_NUMBERS, reasons)
+
+    def _corners(
+        self, table: MixtureTable, asked: Points, trained: Points, start: int = 0
+    ) -> Iterator[tuple[str, str, Array]]:
+        """Pair some points with each condition from `start` on, and with each category.
+
+        Yields its name, its cause, and how far each row lies in a corner.
+        """
+
+        def of_rows(gaps: Array) -> Array:
+            return np.nan_to_num(extremes(gaps, asked.rows, len(table))[1])
+
+        training, per_unit = self.training, self.per_unit
+        for k in start + np.flatnonzero(per_unit[start:]):
             values, measured = (own.conditions[:, k] * per_unit[k] for own in (table, training))
-            yield name, _NUMBERS, corner_gaps(asked, values, trained, measured)
+            gaps = corner_gaps(asked, values, trained, measured)
+            yield training.condition_names[k], _NUMBERS, of_rows(gaps)
         for name, levels in training.categories.items():
             # A level is either the row's own, or as far from it as a condition's whole range.
             gaps = level_gaps(asked, table.categories[name], trained, levels)
-            yield name, name, np.fmin(gaps, self.ruler.condition_span)
+            yield name, name, of_rows(np.fmin(gaps, self.ruler.condition_span))
 
     def _gaps(
         self,
@@ -180,10 +247,6 @@ class MeasuredConditions:
         return code(
             compound or None, name=self.training.condition_names[condition], low=low, high=high
         )
-
-
-def is_in_corner(causes: Texts | pd.Series) -> Mask:
-    return np.array([cause.endswith(_IN_CORNER) for cause in causes], dtype=bool)
 
 
 def _categories(table: MixtureTable) -> dict[str, Texts]:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from skmix._utils.errors import InputError, MissingCompoundError
 from skmix._utils.reasons import Reason, RowReasons
 from skmix._utils.types import Array, Frame, Indices, Mask, Texts
-from skmix._utils.units import Unit, condition_quantity, condition_unit, convert
+from skmix._utils.units import Unit, condition_quantity, condition_rounding, condition_unit, convert
 from skmix._utils.wording import Named
 from skmix.compounds import has_molar_mass, has_structure, moles_per_unit, name_of_id
 from skmix.mixtures._row_ids import first_rows, row_ids
@@ -99,6 +99,13 @@ class MixtureTable:
                 (np.ones(len(rows)), (rows, positions[rows])), shape=members.shape
             )
         return members
+
+    @property
+    def condition_spans(self) -> Array:
+        """The range of each condition; 0 for one temperature or pressure in several spellings."""
+        low, high = np.fmin.reduce(self.conditions), np.fmax.reduce(self.conditions)
+        rounding = list(map(condition_rounding, self.condition_names, high))
+        return np.where(high - low > rounding, high - low, 0.0)
 
     @property
     def entry_rows(self) -> Indices:

@@ -156,12 +156,14 @@ class DeviationRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             deviations, std = learner.predict_with_std(X)
             return self._start(X) + deviations, std
 
+        uncapped = learner.uncapped
         formula = f"{{}} − ({baseline.name})"
         change = TargetChange(formula, lambda X, y: y - self._start(X), is_shift=True)
         return replace(
             learner,
             target_changes=(change, *learner.target_changes),
             predict_with_std=predict_with_std if learner.gives_std else None,
+            uncapped=uncapped and (lambda X: self._start(X) + uncapped(X)),
             scale=None,
             physics=None,
             as_chosen=None,

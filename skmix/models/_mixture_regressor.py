@@ -1,6 +1,7 @@
 """The accurate default model."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Literal, Self, overload
 
@@ -269,6 +270,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             given_pure_values=bool(self.pure_value_column_) or self.pure_table_ is not None,
             scale=own and Scale(own.warp.forward, own.to_target, own.warp.slope),
             look_ups=self._look_ups,
+            uncapped=self._without_caps().predict if self._has_caps else None,
         )
         if self.baseline_ is None:
             return facts
@@ -416,6 +418,12 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             return np.tile([[self.target_range_[0]], [0.0]], len(table))
         new = self._describe_new(table)
         return np.array(self.predictor_.predict(table, new, baseline, with_std=with_std))
+
+    def _without_caps(self) -> Self:
+        model = copy(self)
+        model.predictor_ = self.predictor_ and self.predictor_.without_caps()
+        model.unaided_ = self.unaided_ and self.unaided_._without_caps()
+        return model
 
     def _cap_reasons(self, X: MixturesLike, table: MixtureTable) -> RowReasons:
         """Ask the process that has the main say on each row."""

@@ -119,3 +119,39 @@ def test_each_mixture_with_two_settings_has_one_of_them_held_out_once(setting):
     assert held_out.size().tolist() == [3] * 20 and (held_out.nunique() == 1).all()
     assert tested(X[::-1]) == tested(X)
     assert tested(measured(*setting, n_pairs=45)[0]) == []
+
+
+@pytest.mark.parametrize(
+    ("column", "trained", "same", "other"),
+    [
+        ("temperature_K", [298.15], 298.0, 300.0),
+        ("temperature_K", [298.0, 298.15], 298.2, 297.0),
+        ("temperature_degC", [25.0], 24.85, 26.85),
+        ("temperature_degF", [77.0], 76.7, 78.0),
+        ("pressure_kPa", [100.0, 101.325], 101.0, 105.0),
+    ],
+)
+def test_one_temperature_or_pressure_may_be_rounded_and_no_more(column, trained, same, other):
+    checks = Checks.fit(
+        parse_mixtures(BLENDS.assign(**{column: np.take(trained, PAIRS, mode="wrap")}))
+    )
+    for value in (*trained, same):
+        checked = checks(parse_mixtures(BLENDS.assign(**{column: value})))
+        assert not checked.reasons.is_outside.any() and (checked.novelty == "known_mixture").all()
+    assert checks(parse_mixtures(BLENDS.assign(**{column: other}))).reasons.is_outside.all()
+
+
+def test_the_default_model_learns_nothing_from_the_spelling_of_a_temperature():
+    X, y = BLENDS.assign(temperature_K=np.where(PAIRS % 2, 298.0, 298.15)), heavy_atoms(BLENDS)
+    expected = MixtureRegressor().fit(BLENDS, y).predict(BLENDS, return_std=True)
+    found = MixtureRegressor().fit(X, y).predict(X.assign(temperature_K=298.0), return_std=True)
+    np.testing.assert_allclose(found, expected)
+
+
+def test_a_blank_at_zero_does_not_vouch_for_the_first_days():
+    def table(*days):
+        return parse_mixtures(BLENDS[:1].merge(pd.Series(days, name="days"), how="cross"), ["days"])
+
+    reasons = Checks.fit(table(0, 28, 56))(table(0, 1, 13, 14, 40)).reasons
+    assert reasons.is_outside.tolist() == [False, True, True, False, False]
+    assert "between 0 and 28" in reasons.texts()[1]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from skmix.domain import Checks
-from skmix.domain._corners import Fractions, corner_gaps
+from skmix.domain._corners import Points, corner_gaps
 from skmix.mixtures import parse_mixtures
 from tests.domain.test_conditions import SETTINGS, domain
 from tests.support import SOLVENTS, blends, heavy_atoms
@@ -73,21 +73,49 @@ def test_any_compound_of_a_ternary_can_put_it_in_a_corner(column, usual, other):
         table(*[(*x, usual) for x in vertices], *[(*x, other) for x in vertices[:2]])
     )
     reach = checks(table((0.45, 0.45, 0.1, other), (0.35, 0.35, 0.3, other))).reach
-    assert reach.own == pytest.approx([0, np.log(0.31 / 0.71) - np.log(0.11 / 0.91)])
+    assert reach.own == pytest.approx([0, np.log(0.308 / 0.71) - np.log(0.108 / 0.91)])
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_gaps_are_those_found_by_comparing_all_pairs(seed):
     rng = np.random.default_rng(seed)
-    trained, asked = (
-        Fractions(np.arange(30), np.arange(30) % 4, rng.normal(size=30)) for _ in "ab"
-    )
+    trained, asked = (Points(np.arange(30), np.arange(30) % 4, rng.normal(size=30)) for _ in "ab")
     measured, values = rng.integers(0, 5, (2, 30)) / 2
     measured[0] = values[1] = np.nan
     expected = np.zeros(30)
     for row, (a, b) in product(np.flatnonzero(values >= 0), product((1, -1), repeat=2)):
         own = (trained.groups == asked.groups[row]) & (measured >= 0)
         value = np.clip(values[row], measured[own].min(), measured[own].max())
-        short = a * (asked.log_odds[row] - trained.log_odds[own]), b * (value - measured[own])
+        short = a * (asked.places[row] - trained.places[own]), b * (value - measured[own])
         expected[row] = max(expected[row], np.maximum(*short).min())
     assert corner_gaps(asked, values, trained, measured) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("x_1", [0.1, 0.41])
+@pytest.mark.parametrize("temperature", [305.0, 340.0])
+def test_a_corner_is_refused_however_short_one_of_its_sides(x_1, temperature):
+    X, y, is_cross = grid("temperature_K", 300.0, 340.0)
+    model = domain("temperature_K").fit(X[is_cross], y[is_cross])
+    assert not model.in_domain(BLENDS.assign(x_1=x_1, x_2=1 - x_1, temperature_K=temperature)).any()
+
+
+@pytest.mark.parametrize(("column", "usual", "other"), [("pH", 7.0, 3.0), ("aged", "no", "yes")])
+def test_two_conditions_that_were_varied_one_at_a_time_leave_a_corner(column, usual, other):
+    def at(*settings, rows=BLENDS):
+        own = pd.DataFrame(settings, columns=["temperature_K", column])
+        return rows.merge(own, how="cross")
+
+    def fitted(X):
+        y = heavy_atoms(X) + 0.01 * X["temperature_K"] * (X[column] == other)
+        return domain(column).fit(X, y + np.random.default_rng(0).normal(0, 0.02, len(X)))
+
+    one_at_a_time = [(300.0, usual), (340.0, usual), (300.0, other)]
+    model = fitted(at(*one_at_a_time, rows=BLENDS[5:]))
+    assert (model.assess(at((320.0, usual), rows=BLENDS[5:]))["novelty"] == "known_mixture").all()
+    found = model.assess(at((320.0, other)))
+    assert not found["in_domain"].any()
+    assert found["reason"][5:].str.contains(f"temperature_K and {column} together").all()
+    assert found["reason"][:5].str.contains("no training row has both").all()  # a new mixture
+
+    whole = fitted(at(*one_at_a_time, (340.0, other))).assess(at((320.0, other)))
+    assert (whole["novelty"] == "known_mixture").all() and whole["in_domain"].mean() > 0.8

@@ -132,7 +132,7 @@ def test_reach_is_measured_in_log_odds_for_any_number_of_components():
     checks = Checks.fit(table([0.19, 0.41, 0.4, 300], [0.4, 0.2, 0.4, 320], [0.3, 0.2, 0.5, 300]))
     checked = checks(table([0.3, 0.25, 0.45, 300], [0.09, 0.41, 0.5, 300], [0.4, 0.2, 0.4, 321]))
     assert checked.novelty.tolist() == ["known_mixture", "beyond_range", "beyond_range"]
-    assert_allclose(checked.reach.own, [0, np.log(0.2 / 0.82) - np.log(0.1 / 0.92), 2 / 20])
+    assert_allclose(checked.reach.own, [0, np.log(0.194 / 0.82) - np.log(0.094 / 0.92), 2 / 20])
 
 
 def test_a_condition_far_beyond_a_mixtures_own_is_outside():
@@ -413,3 +413,12 @@ def test_the_objections_of_the_physics_stand_until_such_a_blend_is_measured():
     assert ["may react" in reason for reason in reasons] == [True, False, True]
     model.fit(pd.concat([X, blends([amine, acid], [0.2])]), [*y, 325.0])
     assert not any("may react" in reason for reason in model.outside_reasons(asked))
+
+
+@pytest.mark.parametrize("highest", [0.2, 0.02, 2e-5])
+def test_a_tenfold_dilution_of_an_additive_reaches_as_far_at_any_dose(highest):
+    def table(*shares):
+        return parse_mixtures([["CCCCO", "O", x, 1 - x] for x in highest * np.array(shares)])
+
+    reach = Checks.fit(table(0.05, 0.2, 1))(table(0.1, 0.005)).reach.own
+    assert_allclose(reach, [0, np.log(0.06 / 0.015)], atol=0.01)

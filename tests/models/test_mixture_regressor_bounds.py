@@ -9,6 +9,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.pipeline import make_pipeline
 
 from skmix import (
+    ApplicabilityDomain,
     FlashPointRegressor,
     MixingRuleTransformer,
     MixtureRegressor,
@@ -44,6 +45,18 @@ def test_a_cap_that_nobody_mentions_is_found(sign, tmp_path):
     assert_allclose(prediction[Y.between(360, 370)], y[Y.between(360, 370)], atol=4)
     assert std.min() > 0.1
     assert f"value, {sign * CAP}, which was read as a limit" in model.model_facts().summary
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_interval_at_such_a_cap_reaches_past_it_and_those_below_it_keep_their_coverage(sign):
+    cap, true = 333.15, sign * Y.to_numpy()
+    model = ApplicabilityDomain(make_pipeline(MixtureRegressor()), coverage=0.9, n_splits=3)
+    found = model.fit(X[~IS_TEST], sign * np.minimum(Y, cap).to_numpy()[~IS_TEST]).assess(X)
+    is_covered = (found["lower"] <= true) & (true <= found["upper"])
+    for rows in (Y > cap + 10, Y < cap):
+        assert is_covered[rows & IS_TEST & found["in_domain"]].mean() > 0.85
+    assert (found["lower"] <= found["prediction"]).all()
+    assert (found["prediction"] <= found["upper"]).all()
 
 
 ALKANES = ["C" * n for n in (8, 7, 6, 5, 4, 3, 2, 10)]

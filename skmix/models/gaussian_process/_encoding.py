@@ -1,6 +1,7 @@
 """Compounds and conditions as the numbers that both the regressor and the classifier learn from."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import TypeAlias
 
 import msgspec
@@ -26,6 +27,8 @@ def embedded(space: CompoundSpace, described: Described) -> Embedding:
 def condition_scaling(table: MixtureTable, levels: CategoryLevels) -> Scaling:
     """Give no temperature a logarithm, as the ratio of two depends on their unit."""
     conditions = _conditions(table, levels)
+    constant = set(compress(table.condition_names, table.condition_spans == 0))
+    conditions = conditions.select([name for name in conditions.names if name not in constant])
     is_temperature = [condition_quantity(name) == "temperature" for name in conditions.names]
     ratios = np.where(is_temperature, np.inf, _WIDE_CONDITION_RATIO)
     scaling = Scaling.fit("condition", conditions, _MAX_CONDITION_SCORE, ratios)

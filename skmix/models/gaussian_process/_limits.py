@@ -72,6 +72,12 @@ class Limits(Record, frozen=True):
         """Whether any row can have `reasons`."""
         return bool(np.isfinite(self.reached).any())
 
+    def without_caps(self) -> Self:
+        """Leave predictions free on each side that has a cap."""
+        low = -np.inf if np.isfinite(self.floor) else self.low
+        high = np.inf if np.isfinite(self.ceiling) else self.high
+        return type(self)(low, high, self.is_logarithmic, self.adds_doubt)
+
     def capped(self, values: Array, mean: Array, warp: Warp) -> Array:
         """Hold values at the caps. `mean` is where the process puts their rows."""
         result, beyond = np.clip(values, self.floor, self.ceiling), self.beyond_reach(mean)

@@ -1,6 +1,9 @@
 """The fitted predictor: everything that a prediction reads, as one record."""
 
+from typing import Self
+
 import numpy as np
+from msgspec.structs import replace
 
 from skmix._inspect import LookUps
 from skmix._utils.reasons import RowReasons
@@ -70,6 +73,9 @@ class Predictor(Record, frozen=True):
         """Undo the warp. A target that is modelled on a log scale stays positive."""
         y = self.warp.inverse(z)
         return np.maximum(y, 0) if self.limits.is_logarithmic else y
+
+    def without_caps(self) -> Self:
+        return replace(self, limits=self.limits.without_caps())
 
     def new_among(self, compounds: Texts) -> Texts:
         known = set(self.posterior.process.training.compounds)
