@@ -1,19 +1,17 @@
 """The physics that ``skmix fit`` starts from, if the target is a fire property."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from skmix import models
 from skmix._utils.errors import InputError
 from skmix._utils.text import counted
 from skmix._utils.units import KELVIN, condition_quantity, convert
 from skmix._utils.wording import Message, Option, Wording
 from skmix.mixtures import MixtureTable, Target
+from skmix.models import fire
 
 PROPERTY_NAMES = {
     "flash_point": "a flash point",
@@ -32,7 +30,7 @@ def physics_for(
 ) -> tuple[BaseEstimator | None, Message]:
     """Return the regressor to start from, or None if it cannot judge this data, and a note."""
     target = Target.of(y)
-    physics = _regressor(target)(pure_values=pure_values)
+    physics = fire.physics_of(target, pure_values)
     # Other conditions are the learned model's to explain.
     names = tuple(filter(condition_quantity, table.condition_names))
     ambient = table.conditions[:, [table.condition_names.index(name) for name in names]]
@@ -62,13 +60,3 @@ def physics_for(
         return physics, ()
     unjudged = counted(int((~is_judged).sum()), "row")
     return physics, (f"The physics cannot judge {unjudged}{first}. There the data alone is used.",)
-
-
-def _regressor(target: Target) -> Callable[..., BaseEstimator]:
-    if target.kind == "flash_point":
-        return models.FlashPointRegressor
-    if target.kind == "auto_ignition":
-        return models.AutoIgnitionRegressor
-    return partial(
-        models.FlammabilityLimitRegressor, "lower" if target.kind == "lower_limit" else "upper"
-    )

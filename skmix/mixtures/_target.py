@@ -81,6 +81,13 @@ class Target(Record, frozen=True, eq=True):
         return _UNSAFE_SIGNS.get(self.kind, 0)
 
     @property
+    def is_comparable(self) -> bool:
+        """Whether it is a fire property in a known unit, as handbooks and physics give them."""
+        if self.kind in ("lower_limit", "upper_limit"):
+            return self.unit in ("vol%", "%")
+        return bool(self.unsafe_sign and self.temperature_unit)
+
+    @property
     def temperature_unit(self) -> Unit | None:
         """The unit, if it is one of temperature."""
         unit = find_unit(self.unit)

@@ -28,6 +28,7 @@ from skmix.mixtures import (
     pure_value_table,
     set_mixture_tags,
 )
+from skmix.models import fire
 from skmix.models import gaussian_process as gp
 
 MAX_COMPOUNDS = 5000
@@ -220,7 +221,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         """
         table = fitted_table(self, X)
         if self.baseline_ is None:
-            result = self._predict(table, None, return_std)
+            result = self._predict(table, return_std)
         else:
             result = self._predict_from_baseline(X, table, return_std)
         return (result[0], result[1]) if return_std else result[0]
@@ -239,10 +240,9 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         reasons += self._cap_reasons(X, table)
         new = self.predictor_.new_among(new)
         unlisted, notes = gp.unlisted(new, self._all_tables), {}
-        if len(unlisted) and self._look_ups and self.baseline_ is None and self._is_plain:
-            notes = gp.against_handbook(
-                unlisted, self.target_, lambda rows: self._predict(rows, None, True)
-            )
+        if self._takes_second_opinions and self.training_ is not None:
+            notes = gp.against_handbook(unlisted, self.target_, self._predict)
+            reasons += fire.against_physics(table, self.training_, self.target_, self._predict)
         notes |= gp.undefined_descriptors(self.features_, new)
         notes |= gp.unknown_ingredients(unlisted, bool(self.predictor_.space.of_structures))
         return reasons + table.reasons_of(notes)
@@ -309,10 +309,12 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         return self.predictor_ is not None and self.predictor_.limits.has_caps
 
     @property
-    def _is_plain(self) -> bool:
-        """Say whether a compound alone has one value, which a handbook could list."""
+    def _takes_second_opinions(self) -> bool:
+        """Say whether handbooks and physics speak of this very target, and are not built in yet."""
         schema = self.schema_
-        return not (schema.condition_names or schema.levels or schema.solute_names)
+        is_plain = not (schema.condition_names or schema.levels or schema.solute_names)
+        is_unaided = self.baseline_ is None and self._look_ups is not None
+        return is_plain and is_unaided and self.target_.is_comparable
 
     @property
     def _look_ups(self) -> LookUps | None:
@@ -394,16 +396,16 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         if (is_lacking := np.isnan(values)).any():
             like = self.unaided_.schema_.examples if self.training_ is None else self.training_
             rows = gp.pure_rows(compounds[is_lacking], like)
-            values[is_lacking], stds[is_lacking] = self.unaided_._predict(rows, None, True)
+            values[is_lacking], stds[is_lacking] = self.unaided_._predict(rows, with_std=True)
         return described.with_pure_values(values, stds)
 
     def _predict_from_baseline(self, X: MixturesLike, table: MixtureTable, with_std: bool) -> Array:
         assert self.unaided_ is not None
         baseline = gp.baseline_values(self.baseline_, X, table, self.target_)
         is_aided = np.isfinite(baseline) & (self.predictor_ is not None)
-        result = self.unaided_._predict(table, None, with_std or bool(is_aided.any()))
+        result = self.unaided_._predict(table, with_std or bool(is_aided.any()))
         if is_aided.any():
-            aided = self._predict(table.take(is_aided), baseline[is_aided], True)
+            aided = self._predict(table.take(is_aided), True, baseline[is_aided])
             result[:, is_aided] = gp.pooled(aided, result[:, is_aided])
         if with_std:
             is_new = table.members @ (table.positions_in(self.schema_.compounds) < 0) > 0
@@ -413,7 +415,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             result[1] = np.sqrt(result[1] ** 2 + added)
         return result
 
-    def _predict(self, table: MixtureTable, baseline: Array | None, with_std: bool) -> Array:
+    def _predict(self, table: MixtureTable, with_std: bool, baseline: Array | None = None) -> Array:
         if self.predictor_ is None:
             return np.tile([[self.target_range_[0]], [0.0]], len(table))
         new = self._describe_new(table)

@@ -53,7 +53,7 @@ def test_an_interval_at_such_a_cap_reaches_past_it_and_those_below_it_keep_their
     model = ApplicabilityDomain(make_pipeline(MixtureRegressor()), coverage=0.9, n_splits=3)
     found = model.fit(X[~IS_TEST], sign * np.minimum(Y, cap).to_numpy()[~IS_TEST]).assess(X)
     is_covered = (found["lower"] <= true) & (true <= found["upper"])
-    for rows in (Y > cap + 10, Y < cap):
+    for rows in (cap + 10 < Y, cap > Y):
         assert is_covered[rows & IS_TEST & found["in_domain"]].mean() > 0.85
     assert (found["lower"] <= found["prediction"]).all()
     assert (found["prediction"] <= found["upper"]).all()

@@ -1,6 +1,6 @@
 """What the default model takes from the handbook and from UNIFAC."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -150,3 +150,18 @@ def test_a_new_compound_is_refused_where_the_handbook_contradicts_the_model(name
     assert "the handbook has" in heptane and not known
     assert float(heptane.split()[-1].rstrip(".")) == pytest.approx(268 - zero, abs=2)
     assert not any(MixtureRegressor(handbook=False).fit(X, y - zero).outside_reasons(new))
+
+
+@pytest.mark.parametrize(("name", "zero"), [("flash_point_K", 0), ("Flash point (°C)", 273.15)])
+def test_an_unmeasured_blend_is_refused_where_physics_finds_it_far_more_hazardous(name, zero):
+    """Blends of like alkanes, fitted by a straight line, hide what a little hexane does."""
+    alkanes = {"C" * n: 250.0 + 16.5 * (n - 6) for n in range(6, 15)}
+    X = [[a, b, x, 1 - x] for a, b in pairwise(alkanes) for x in (0.1, 0.3, 0.5, 0.7, 0.9)]
+    y = pd.Series([alkanes[a] * x + alkanes[b] * rest for a, b, x, rest in X], name=name) - zero
+    new = [["C" * 6, "C" * 14, 0.1, 0.9], ["C" * 8, "C" * 10, 0.9, 0.1], X[0]]
+    hexane, *others = MixtureRegressor().fit(X, y).outside_reasons(new)
+    assert "physics finds it more hazardous" in hexane and not any(others)
+    # By Raoult's law, a tenth of hexane flashes where its vapour pressure is tenfold: near 20 °C.
+    assert float(hexane.split()[-1].rstrip(".")) == pytest.approx(293 - zero, abs=7)
+    assert not any(MixtureRegressor(handbook=False).fit(X, y).outside_reasons(new))
+    assert not any(MixtureRegressor().fit(X, y + 40).outside_reasons(new))  # another test method

@@ -4,4 +4,6 @@ from ._base import FireRegressor as FireRegressor
 from ._base import UnusedMeasurementWarning as UnusedMeasurementWarning
 from ._flammability import FlammabilityLimitRegressor as FlammabilityLimitRegressor
 from ._flash_point import FlashPointRegressor as FlashPointRegressor
+from ._of_target import against_physics as against_physics
+from ._of_target import physics_of as physics_of
 from ._rows import not_ambient as not_ambient

@@ -42,10 +42,8 @@ def find_look_ups(posterior: Posterior, inputs: Inputs, kind: str) -> LookUps | 
 
 
 def listed_fire_values(compounds: Texts, target: Target) -> Array:
-    """Return the handbook's values of a fire property in the target's unit, or else NaN."""
-    is_limit, unit = target.kind in ("lower_limit", "upper_limit"), target.temperature_unit
-    if target.kind not in _OF_KIND or not (target.unit in ("vol%", "%") if is_limit else unit):
-        return np.full(len(compounds), np.nan)
+    """Return the handbook's values of a target that `is_comparable`, in its unit, or else NaN."""
+    unit = target.temperature_unit
     values = np.exp(_listed_constant(compounds, _OF_KIND[target.kind]))
     return convert(values, KELVIN, unit) if unit else values
 

@@ -47,17 +47,18 @@ def undefined_descriptors(features: CompoundFeatures | None, compounds: Texts) -
 
 
 def against_handbook(
-    compounds: Texts, target: Target, predict_with_std: Callable[[MixtureTable], Array]
+    compounds: Texts, target: Target, predict: Callable[[MixtureTable, bool], Array]
 ) -> dict[str, Reason]:
     """Find those whose listed fire property lies outside the model's own interval.
 
-    The listed value is only one input of many, and few training compounds may not reveal it.
+    `predict` gives values and, if asked for, standard deviations. The listed value is only one
+    input of many, and few training compounds may not reveal it.
     """
     listed = listed_fire_values(compounds, target)
     compounds, listed = compounds[np.isfinite(listed)], listed[np.isfinite(listed)]
     if not len(compounds):
         return {}
-    predicted, stds = predict_with_std(pure_rows(compounds))
+    predicted, stds = predict(pure_rows(compounds), True)
     return {
         compounds[k]: AGAINST_HANDBOOK(compounds[k], guess=predicted[k], listed=listed[k])
         for k in np.flatnonzero(np.abs(predicted - listed) > STDS_OF_90_PERCENT * stds)
