@@ -1,7 +1,7 @@
 """Divide a large table into groups of like mixtures, each of which corrects the rows near it."""
 
-from collections.abc import Callable, Sequence
-from typing import Self
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
@@ -38,39 +38,54 @@ class Experts(Record, frozen=True):
     trends: Array
     hyperparameters: Hyperparameters | None = None
 
-    def predict(
-        self,
-        process: Process,
-        piece: Piece,
-        inducing: Blends,
-        chosen: Indices,
-        factor: Callable[[int], Array] | None,
-    ) -> tuple[Array, Array]:
-        """Return each row's mean, and with `factor` the variance that its group explains."""
-        covariance, explained = process.covariance, np.zeros(len(chosen))
-        numbers, columns = np.unique(chosen % len(self.trends), return_inverse=True)
-        trends = process.cross_times(piece, inducing, self.trends[numbers].T)
+
+class _Group(NamedTuple):
+    rows: Indices
+    blends: Blends
+    factor: Array | None  # the Cholesky factor of its covariance
+
+
+class Consultation:
+    """Ask experts about the pieces of one table, which come in the order of their groups."""
+
+    def __init__(self, experts: Experts, process: Process, inducing: Blends, with_variance: bool):
+        self.experts, self.process, self.inducing = experts, process, inducing
+        self.with_variance = with_variance
+        self._last: dict[int, _Group] = {}  # a group may span several pieces
+
+    def predict(self, piece: Piece, chosen: Indices) -> tuple[Array, Array]:
+        """Return each row's mean, and if asked the variance that its group explains."""
+        experts, covariance = self.experts, self.process.covariance
+        numbers, columns = np.unique(chosen % len(experts.trends), return_inverse=True)
+        trends = self.process.cross_times(piece, self.inducing, experts.trends[numbers].T)
         mean = piece.means + trends[np.arange(len(chosen)), columns]
-        for number in np.unique(chosen):
-            own, near = np.flatnonzero(chosen == number), np.flatnonzero(self.of_row == number)
-            asked, known = piece.blends.take(own), process.blends(self.rows).take(near)
-            block = for_mean = covariance.block(asked, known, piece.shared)
-            if self.hyperparameters is not None:
-                detail = Context(self.hyperparameters, block.context.kernels, covariance.conditions)
-                for_mean = Block(detail, asked, known)
+        explained = np.zeros(len(chosen))
+        for number in np.unique(chosen).tolist():
+            own, group = np.flatnonzero(chosen == number), self._group(number, piece.shared)
+            asked = piece.blends if len(own) == len(chosen) else piece.blends.take(own)
+            block = for_mean = covariance.block(asked, group.blends, piece.shared)
+            if (theta := experts.hyperparameters) is not None:
+                detail = Context(theta, block.context.kernels, covariance.conditions)
+                for_mean = Block(detail, asked, group.blends)
+                for_mean.cache = block.cache  # which holds nothing that depends on theta
             local = covariance.matrix(for_mean)
-            mean[own] += local @ self.alpha[near]
-            if factor is not None:
+            mean[own] += local @ experts.alpha[group.rows]
+            if group.factor is not None:
                 local = local if block is for_mean else covariance.matrix(block)
-                whitened = solve_triangular(factor(number), local.T, lower=True, check_finite=False)
+                whitened = solve_triangular(group.factor, local.T, lower=True, check_finite=False)
                 explained[own] = np.square(whitened).sum(axis=0)
         return mean, explained
 
-    def factor(self, process: Process, shared: Sequence[Context], number: int) -> Array:
-        """Return the Cholesky factor of a group's covariance."""
-        covariance, near = process.covariance, np.flatnonzero(self.of_row == number)
-        among = covariance.among(process.blends(self.rows).take(near), shared)
-        return factorise(among, self.noise[near], covariance.noise.jitter)
+    def _group(self, number: int, shared: Sequence[Context]) -> _Group:
+        if number not in self._last:
+            experts, covariance = self.experts, self.process.covariance
+            rows, factor = np.flatnonzero(experts.of_row == number), None
+            blends = self.process.blends(experts.rows).take(rows)
+            if self.with_variance:
+                among = covariance.among(blends, shared)
+                factor = factorise(among, experts.noise[rows], covariance.noise.jitter)
+            self._last = {number: _Group(rows, blends, factor)}
+        return self._last[number]
 
 
 class Division(Record, frozen=True):

@@ -1,7 +1,6 @@
 """The process given the data, and its predictions on the warped scale."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -9,7 +8,7 @@ from scipy.linalg import blas, lapack
 from skmix._utils.records import Record
 from skmix._utils.types import Array, Indices
 from skmix.models.gaussian_process._algebra import factorise, shaped_like
-from skmix.models.gaussian_process._experts import Division, Experts
+from skmix.models.gaussian_process._experts import Consultation, Division, Experts
 from skmix.models.gaussian_process._law import Rows
 from skmix.models.gaussian_process._neighbours import Neighbours
 from skmix.models.gaussian_process._novelty import KnownMixtures, Novelty
@@ -120,15 +119,11 @@ class Posterior(Record, frozen=True):
             (self.local.of_known, for_known, 1 - newness),
             (self.local.of_new, division.for_new(process, inputs), newness),
         ):
-            factor = None
-            if with_variance and experts is not None:  # a group may span several pieces
-                factor = lru_cache(maxsize=1)(partial(experts.factor, process, shared))
+            consultation = experts and Consultation(experts, process, inducing, with_variance)
             for rows in _in_order_of(chosen, np.flatnonzero(weights)):
                 piece = process.piece(inputs, rows, shared)
-                if experts is not None:
-                    mean, explained = experts.predict(
-                        process, piece, inducing, chosen[rows], factor
-                    )
+                if consultation:
+                    mean, explained = consultation.predict(piece, chosen[rows])
                 else:
                     assert self.neighbours is not None
                     mean, explained = self.neighbours.correct(process, self.noise, piece)
