@@ -131,6 +131,7 @@ class ModelFacts:
         Predictions and their standard deviations, both in y's unit.
     uncapped : callable or None
         For a model that stops at an inferred cap of the measurement, its predictions without that.
+        They are NaN where y has no such value.
     predicts_likeliest : bool
         Whether `predict` is known to give the class with the highest probability.
     chosen : mapping

@@ -161,13 +161,21 @@ def _describe_transformed(fitted: _TransformsTarget) -> ModelFacts:
         mean, std = with_std(X)
         return inverse(mean), std * np.abs(_slope(inverse, mean))
 
+    def predict_uncapped(X: Any) -> Array:
+        assert uncapped is not None
+        with np.errstate(all="ignore"):  # a square has no root below 0
+            values = inverse(transformed := uncapped(X))
+            is_valid = np.isfinite(values)
+            is_valid[is_valid] = np.isclose(forward(values[is_valid]), transformed[is_valid])
+        return np.where(is_valid, values, np.nan)
+
     return replace(
         inner,
         target_changes=(TargetChange(formula, lambda _, y: forward(y)), *inner.target_changes),
         scale=_scale_within(forward, inverse, inner.scale) if function in _LOGARITHMS else None,
         physics=physics and replace(physics, predict=lambda X: inverse(physics.predict(X))),
         predict_with_std=with_std and predict_with_std,
-        uncapped=uncapped and (lambda X: inverse(uncapped(X))),
+        uncapped=uncapped and predict_uncapped,
         as_chosen=None,
     )
 

@@ -98,8 +98,8 @@ def condition_unit(name: str) -> Unit | None:
 def condition_rounding(name: str, value: float) -> float:
     """Return by how much two spellings of one temperature or pressure differ; else 0.
 
-    >>> [condition_rounding(name, 100) for name in ("temperature_degF", "pressure_kPa", "pH")]
-    [0.45, 1.5, 0.0]
+    >>> [condition_rounding(name, 100) for name in ("temperature_degC", "pressure_kPa", "pH")]
+    [0.25, 1.5, 0.0]
     """
     match condition_quantity(name):
         case "temperature":

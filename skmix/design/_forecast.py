@@ -39,12 +39,17 @@ class Forecast:
         numbers = assessed.reindex(columns=["prediction", "lower", "upper", "std"])
         prediction, lower, upper, std = numbers.to_numpy(np.float64).T
         coverage = getattr(model, "coverage", None) or _USUAL_COVERAGE
-        scale = describe(model).scale or _PLAIN
+        facts = describe(model)
+        scale = facts.scale or _PLAIN
         centre = _on_scale(scale, prediction)
         if "std" in assessed:
             half = std * scale.slope(prediction) * ndtri((1 + coverage) / 2)
             return cls(centre, half, half, coverage, scale)
         below, above = centre - _on_scale(scale, lower), _on_scale(scale, upper) - centre
+        if (
+            facts.uncapped is not None
+        ):  # how far a row lies past a cap is no doubt about its reading
+            below = above = np.minimum(below, above)
         return cls(centre, below, above, coverage, scale)
 
     @property

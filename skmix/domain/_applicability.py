@@ -436,7 +436,8 @@ class ApplicabilityDomain(ReasonsMixin, MetaEstimatorMixin, BaseEstimator):
         furthest = float(seen.rows["remoteness"].max())
         self.calibration_ = Calibration.fit(rows, measure, coverage, furthest)
         if facts.gives_std:
-            self.calibration_ = self.calibration_.with_gaussian_floor()
+            least = float(seen.rows["spread"].min())
+            self.calibration_ = self.calibration_.with_gaussian_floors(rows, least)
         self.residuals_ = None
         if isinstance(values := self.measurements_, Measurements):
             if table is not None:

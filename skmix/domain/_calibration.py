@@ -111,6 +111,8 @@ class Calibration(Record, frozen=True):
         The largest reach of the conditions for any other row.
     least_for_new_compound : float
         The least half-width of that kind, whatever its held-out rows say.
+    least_half : float
+        No interval is narrower than twice this, on the scale of the errors.
     """
 
     measure: Measure
@@ -121,6 +123,7 @@ class Calibration(Record, frozen=True):
     untried: dict[str, Kind] = field(default_factory=dict)
     condition_limit: float = _NEAR_CONDITIONS
     least_for_new_compound: float = 0.0
+    least_half: float = 0.0
 
     @classmethod
     def fit(
@@ -131,16 +134,21 @@ class Calibration(Record, frozen=True):
         needed = math.ceil(coverage / (1 - coverage) - _ROUNDING) if coverage else 0
         return cls._fit(held_out, measure, coverage, max(needed, _FEWEST_UNITS), fallback_limit)
 
-    def with_gaussian_floor(self) -> Self:
-        """Give a new compound at least the Gaussian interval, if the spreads are deviations.
+    def with_gaussian_floors(self, held_out: pd.DataFrame, least_spread: float) -> Self:
+        """Keep to Gaussian intervals where held-out rows say too little, if spreads are deviations.
 
         A few held-out compounds can show that a model is too sure, but not that it is too modest.
+        And a model that is too modest of held-out compositions may still be right about its noise,
+        which is the `least_spread` of a training row, unless held-out errors were smaller.
         """
-        kind = self.kinds["new_compound"]
-        if self.coverage is None or kind.n_units >= _MANY_COMPOUNDS:
+        if self.coverage is None:
             return self
         least = float(ndtri((1 + self.coverage) / 2))
-        return replace(self, least_for_new_compound=least)
+        are_few = self.kinds["new_compound"].n_units < _MANY_COMPOUNDS
+        rows = held_out.reindex(columns=["novelty", "error"])
+        errors = rows["error"][rows["novelty"].isin((*_OF_KNOWN_MIXTURES, PLAIN_NOVELTY))].abs()
+        noise = float(np.fmin(least * least_spread, errors.quantile(self.coverage)))
+        return replace(self, least_for_new_compound=least * are_few, least_half=noise)
 
     def on_fewer(self, held_out: pd.DataFrame) -> Self:
         """Calibrate on some of the same rows, to test the intervals that this one issues."""
@@ -152,7 +160,10 @@ class Calibration(Record, frozen=True):
                 own = replace(own, half_width=math.nan, n_units=whole.n_units)
             kinds[name] = own if math.isnan(own.half_width) else replace(own, n_units=whole.n_units)
         untried = {name: own for name, own in fewer.untried.items() if name in self.untried}
-        return replace(self, kinds=kinds, jump_limit=fewer.jump_limit, untried=untried)
+        # The noise was learned from all rows, also from those that are now to be tested.
+        return replace(
+            self, kinds=kinds, jump_limit=fewer.jump_limit, untried=untried, least_half=0.0
+        )
 
     @classmethod
     def _fit(
@@ -230,8 +241,8 @@ class Calibration(Record, frozen=True):
         is_new = rows["novelty"].to_numpy() == "new_compound"
         half_width = np.maximum(half_width, self.least_for_new_compound * is_new)
         # An interaction grows with both sides of a corner, and its reach is only the shorter one.
-        is_corner = rows["is_corner"].to_numpy(bool) & (self.coverage is not None)
-        condition_limit = np.where(is_corner, 0, self.condition_limit)
+        is_blind = rows["is_blind"].to_numpy(bool) & (self.coverage is not None)
+        condition_limit = np.where(is_blind, 0, self.condition_limit)
         for name, kind in self.untried.items():
             own = rows["untried"].to_numpy() == name
             condition_limit[own] = kind.reach_limit
@@ -271,7 +282,7 @@ class Calibration(Record, frozen=True):
         reasons = RowReasons.where(is_jump, JUMP())
         reasons += RowReasons.where(half_width * spread > rows["extent"].to_numpy(), TOO_WIDE())
         # Beyond a bound no error was ever measured, so the interval reaches back to the bound.
-        half = np.maximum(half_width * spread, rows["past_bounds"].to_numpy())
+        half = np.maximum(half_width * spread, rows["past_bounds"].to_numpy()).clip(self.least_half)
         past_cap = rows["past_cap"].to_numpy()
         ends = {
             "lower": centre - half + np.minimum(past_cap, 0),

@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from skmix._utils.types import Array, Indices, Texts
+from skmix._utils.types import Array, Indices, Mask, Texts
 from skmix.domain._ruler import extremes
 
 _APART = 1000.0  # further than any two points of one group
+_BLIND_FROM = 10.0  # standard deviations, by Mahalanobis's distance
+_RIDGE = 1e-9
 
 
 class Points(NamedTuple):
@@ -48,12 +50,42 @@ def corner_gaps(asked: Points, values: Array, trained: Points, measured: Array) 
     return np.where(np.isnan(values), 0, gaps)
 
 
-def level_gaps(asked: Points, levels: Texts, trained: Points, measured: Texts) -> Array:
-    """Return how far each point lies beyond those of its group at its level; NaN without any."""
+def is_blind(asked: Points, values: Array, trained: Points, measured: Array) -> Mask:
+    """Mark the points at which their group cannot tell the product term of a + b + ab.
+
+    No trained point need lie in the corner itself: a scatter or a grid with a hole tells that term.
+    """
+    is_used = np.isin(trained.groups, asked.groups) & np.isfinite(measured[trained.rows])
+    groups, own = np.unique(trained.groups[is_used], return_inverse=True)
+    of_asked = pd.Index(groups).get_indexer(asked.groups)
+    if not groups.size:
+        return np.zeros(len(of_asked), dtype=bool)
+    known = np.column_stack([trained.places, measured[trained.rows]])[is_used]
+    low, high = extremes(known, own, len(groups))
+    new = np.column_stack([asked.places, values[asked.rows]]).clip(low[of_asked], high[of_asked])
+    known, new = _with_product(known - low[own]), _with_product(new - low[of_asked])
+    moments = np.zeros((len(groups), 4, 4))
+    np.add.at(moments, own, known[:, :, None] * known[:, None])
+    inverse = np.linalg.inv(moments / np.bincount(own)[:, None, None] + _RIDGE * np.eye(4))
+    distances = np.einsum("ij,ijk,ik->i", new, inverse[of_asked], new)
+    return (of_asked >= 0) & (distances > _BLIND_FROM**2)
+
+
+def level_gaps(
+    asked: Points, levels: Texts, trained: Points, measured: Texts
+) -> tuple[Array, Mask]:
+    """Return how far each point lies beyond those of its group at its level; NaN without any.
+
+    Also mark those that are blind, as that level has only one place.
+    """
     points = pd.Series(trained.places).groupby([trained.groups, measured[trained.rows]])
     own = pd.MultiIndex.from_arrays([asked.groups, levels[asked.rows]])
     low, high = points.agg(["min", "max"]).reindex(own).to_numpy().T
-    return np.maximum(low - asked.places, asked.places - high)
+    return np.maximum(low - asked.places, asked.places - high), low == high
+
+
+def _with_product(pairs: Array) -> Array:
+    return np.column_stack([np.ones(len(pairs)), pairs, pairs.prod(axis=1)])
 
 
 def _shortfall(x: Array, y: Array, xs: Array, ys: Array) -> Array:

@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
     ----------
     rows : DataFrame
         ``prediction``, ``novelty`` and ``remoteness``; of its `Reach` the ``mixture``, what is
-        ``untried`` with its ``plain_cause`` and ``is_corner``, the ``reach`` of the fractions and
+        ``untried`` with the other fields of `Untried`, the ``reach`` of the fractions and
         the ``condition_reach``. On `scale` also the prediction as ``centre``, its ``jump``, its
         ``spread`` (its error, up to one factor) and its ``extent`` (its distance from the furthest
         training value). ``past_bounds`` is how far it lies where only bounds were measured, and
@@ -115,14 +115,17 @@ class Examiner:
             reasons += unusual + extreme
         reasons += row_reasons(self.fitted, seen.X) + remote
         reasons += measurements.beyond_values(prediction, scale)
-        uncapped = centre if facts.uncapped is None else scale.forward(facts.uncapped(seen.X))
+        past_cap = np.zeros(len(centre))
+        if facts.uncapped is not None:
+            uncapped = facts.uncapped(seen.X)
+            past_cap = scale.forward(np.where(np.isfinite(uncapped), uncapped, prediction)) - centre
         columns = {
             "prediction": prediction,
             "centre": centre,
             "jump": jump,
             "extent": measurements.extents(centre, scale),
             "past_bounds": measurements.past_bounds(centre, scale),
-            "past_cap": np.nan_to_num(uncapped - centre),
+            "past_cap": past_cap,
             "remoteness": remoteness,
             "spread": spread,
         }
@@ -163,6 +166,7 @@ def _evidence(
         "untried": pd.Series(untried.cause, dtype=object),
         "plain_cause": pd.Series(untried.plain_cause, dtype=object),
         "is_corner": untried.is_corner,
+        "is_blind": untried.is_blind,
     }
     rows = pd.DataFrame(columns, copy=False)
     return Evidence(rows, reasons, fractions.reasons, conditions.reasons, scale)

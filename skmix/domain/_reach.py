@@ -78,8 +78,6 @@ class MeasuredRanges:
         One for each compound of each mixture.
     fractions : ndarray of shape (n_ranges, 2)
         A range for each key, then for each compound over all its blends, then for all blends.
-    highest : ndarray of shape (n_ranges,)
-        The highest fraction of each range's compound in any row.
     """
 
     training: MixtureTable
@@ -88,7 +86,6 @@ class MeasuredRanges:
     mixture_ids: Indices
     keys: pd.Index
     fractions: Array
-    highest: Array
     conditions: MeasuredConditions
 
     @classmethod
@@ -100,11 +97,9 @@ class MeasuredRanges:
         overall = [[x.data[is_used].min()], [x.data[is_used].max()]]
         by_compound = np.where(np.isnan(by_compound), overall, by_compound)
         fractions = np.hstack([extremes(x.data, codes, len(keys)), by_compound]).T
-        highest = np.nan_to_num(extremes(x.data, x.indices, n_compounds + 1)[1], nan=1.0)
-        highest = np.append(highest[keys % n_compounds], highest)
-        measured = Points(training.entry_rows, codes, ruler.log_odds(x.data, highest[codes]))
+        measured = Points(training.entry_rows, codes, ruler.log_odds(x.data, fractions[codes, 1]))
         conditions = MeasuredConditions(training, ids, measured, ruler)
-        return cls(training, basis, ruler, ids, pd.Index(keys), fractions, highest, conditions)
+        return cls(training, basis, ruler, ids, pd.Index(keys), fractions, conditions)
 
     def reach(self, table: MixtureTable) -> Reach:
         """Place the rows of `table`."""
@@ -117,8 +112,9 @@ class MeasuredRanges:
 
         mixture, ranges = self.locate(table)
         is_known = mixture >= 0
-        low, high = self.ruler.log_odds(self.fractions.T, self.highest)
-        place = self.ruler.log_odds(x.data, self.highest[ranges])
+        highest = self.fractions[:, 1]
+        low, high = self.ruler.log_odds(self.fractions.T, highest)
+        place = self.ruler.log_odds(x.data, highest[ranges])
         gaps = np.maximum(low[ranges] - place, place - high[ranges]).clip(0)
         own = largest(gaps)
         # Of two compounds that are equally far out, the dilute one is named.
@@ -130,7 +126,7 @@ class MeasuredRanges:
 
         is_blend = table.n_components > 1
         purest = self.ruler.log_odds(largest(x.data))
-        overall = (purest - high[-1]).clip(0)
+        overall = (purest - self.ruler.log_odds(highest[-1])).clip(0)
         to_end = (purest - self.ruler.log_odds(self.ruler.middle)).clip(0)
         if (self.training.n_components == 1).any():  # then held-out pure rows tell their error
             own, overall = own * is_blend, overall * is_blend

@@ -16,7 +16,7 @@ class Ruler(Record, frozen=True):
     ----------
     trace : float
         Keeps the log-odds of a trace, and of a pure compound, finite. An additive's trace is this
-        share of its highest fraction.
+        share of the highest fraction in the range that it is held against.
     condition_span : float
         The reach of the whole training range of a condition, and of another level or solute.
     rounding : float

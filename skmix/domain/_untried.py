@@ -11,7 +11,7 @@ import pandas as pd
 
 from skmix._utils.reasons import Reason, ReasonCode, RowReasons
 from skmix._utils.types import Array, Indices, Mask, Texts
-from skmix.domain._corners import Points, corner_gaps, level_gaps
+from skmix.domain._corners import Points, corner_gaps, is_blind, level_gaps
 from skmix.domain._ranges import UNTRIED_STATE
 from skmix.domain._ruler import Part, Ruler, extremes, only
 from skmix.mixtures import MixtureTable
@@ -37,29 +37,31 @@ UNTRIED_TOGETHER = ReasonCode(
 _NUMBERS = "(numbers)"  # the numeric conditions, as one cause
 _OF_COMPOUND = " (of a compound)"
 _IN_CORNER = " (in a corner)"
-_WITH_NUMBERS = " (with a number)"
 
 
 class Untried(NamedTuple):
     """Why each row has a reach of its conditions. Rows of one `cause` err alike; "" is none.
 
     A row that is new even to a compound has a `plain_cause`: that of a row new only to its mixture.
+    A corner `is_blind` if the measurements cannot tell how its two sides act together.
     """
 
     cause: Texts
     plain_cause: Texts
     is_corner: Mask
+    is_blind: Mask
 
     @classmethod
     def none(cls, n_rows: int) -> Self:
         cause, plain_cause = np.full((2, n_rows), "", dtype=object)
-        return cls(cause, plain_cause, np.zeros(n_rows, dtype=bool))
+        return cls(cause, plain_cause, *np.zeros((2, n_rows), dtype=bool))
 
 
 class _Corner(NamedTuple):
     """How far each row lies in the corners between two things."""
 
     reach: Array
+    is_blind: Mask
     cause: str
     reasons: RowReasons
 
@@ -105,7 +107,7 @@ class MeasuredConditions:
         untried, training = Untried.none(len(table)), self.training
         if not (training.condition_names or training.categories or training.solutes):
             return Part(reach, reasons), untried
-        causes, plain_causes, is_corner = untried
+        causes, plain_causes = untried.cause, untried.plain_cause
 
         rows = np.flatnonzero(mixture >= 0)
         trained = np.arange(len(training)), self.mixture_ids
@@ -120,14 +122,21 @@ class MeasuredConditions:
         of_compounds = self._reasons(table, rows, gaps, compounds)
         reasons = only(reasons, ~of_compounds.is_outside) + of_compounds
 
-        for corner, cause, why in chain(
+        least = np.maximum(reach + self.ruler.rounding, self.ruler.corner)
+        least[of_compounds.is_outside] = np.inf
+        for corner in chain(
             self._corners_with_fractions(table, fractions), self._corners_between(table, mixture)
         ):
-            is_worse = corner > np.maximum(reach + self.ruler.rounding, self.ruler.corner)
-            is_worse &= ~of_compounds.is_outside
-            reach[is_worse], causes[is_worse] = corner[is_worse], cause + _IN_CORNER
-            is_corner |= is_worse
-            reasons = only(reasons, ~is_worse) + only(why, is_worse)
+            is_further = corner.reach > reach + self.ruler.rounding
+            is_worse = np.where(corner.is_blind == untried.is_blind, is_further, corner.is_blind)
+            if (is_worse := is_worse & (corner.reach > least)).any():
+                reach[is_worse], causes[is_worse] = (
+                    corner.reach[is_worse],
+                    corner.cause + _IN_CORNER,
+                )
+                untried.is_corner[is_worse] = True
+                untried.is_blind[is_worse] = corner.is_blind[is_worse]
+                reasons = only(reasons, ~is_worse) + only(corner.reasons, is_worse)
         return Part(reach, reasons), untried
 
     def _far_compounds(self, table: MixtureTable) -> tuple[Indices, Texts, _Gaps]:
@@ -146,11 +155,17 @@ class MeasuredConditions:
         return rows[worst], names, _Gaps._make(own[worst] for own in gaps)
 
     def _corners_with_fractions(self, table: MixtureTable, asked: Points) -> Iterator[_Corner]:
-        for name, cause, reach in self._corners(table, asked, self.fractions):
-            yield _Corner(reach, cause, RowReasons.where(reach > 0, UNTRIED_CORNER(name=name)))
+        for name, reach, blind in self._corners(table, asked, self.fractions):
+            cause = name if name in self.training.categories else _NUMBERS
+            yield _Corner(
+                reach, blind, cause, RowReasons.where(reach > 0, UNTRIED_CORNER(name=name))
+            )
 
     def _corners_between(self, table: MixtureTable, mixture: Indices) -> Iterator[_Corner]:
-        """Pair the conditions. A mixture that was never measured is held against all rows."""
+        """Pair the conditions. A mixture that was never measured is held against all rows.
+
+        A few settings of several numbers leave corners everywhere, so only blind ones count.
+        """
         training, of_all = self.training, self.mixture_ids.max() + 1
         groups = np.where(mixture < 0, of_all, mixture)
         for k in np.flatnonzero(self.per_unit).tolist():
@@ -163,7 +178,7 @@ class MeasuredConditions:
             values = values.clip(*extremes(trained.places, own_groups, of_all + 1)[:, groups])
             rows = np.flatnonzero(np.isfinite(values))
             asked, first = Points(rows, groups[rows], values[rows]), training.condition_names[k]
-            for name, cause, reach in self._corners(table, asked, trained, start=k + 1):
+            for name, reach, blind in self._corners(table, asked, trained, start=k + 1):
                 reasons = RowReasons(
                     (mixture < 0).astype(np.intp),
                     [
@@ -171,28 +186,32 @@ class MeasuredConditions:
                         for code in (UNTRIED_TOGETHER, UNTRIED_STATE)
                     ],
                 )
-                yield _Corner(reach, cause + _WITH_NUMBERS, reasons)
+                counts = blind | (name in training.categories)
+                yield _Corner(reach * counts, blind, f"{first} with {name}", reasons)
 
     def _corners(
         self, table: MixtureTable, asked: Points, trained: Points, start: int = 0
-    ) -> Iterator[tuple[str, str, Array]]:
+    ) -> Iterator[tuple[str, Array, Mask]]:
         """Pair some points with each condition from `start` on, and with each category.
 
-        Yields its name, its cause, and how far each row lies in a corner.
+        Yields its name, how far each row lies in a corner, and whether that is blind.
         """
 
-        def of_rows(gaps: Array) -> Array:
-            return np.nan_to_num(extremes(gaps, asked.rows, len(table))[1])
+        def of_rows(gaps: Array, blind: Mask) -> tuple[Array, Mask]:
+            reach, rows = np.zeros(len(table)), np.zeros(len(table), dtype=bool)
+            np.maximum.at(reach, asked.rows, gaps)
+            rows[asked.rows[blind & (gaps > self.ruler.corner)]] = True
+            return reach, rows
 
         training, per_unit = self.training, self.per_unit
         for k in start + np.flatnonzero(per_unit[start:]):
             values, measured = (own.conditions[:, k] * per_unit[k] for own in (table, training))
-            gaps = corner_gaps(asked, values, trained, measured)
-            yield training.condition_names[k], _NUMBERS, of_rows(gaps)
+            sides = asked, values, trained, measured
+            yield training.condition_names[k], *of_rows(corner_gaps(*sides), is_blind(*sides))
         for name, levels in training.categories.items():
             # A level is either the row's own, or as far from it as a condition's whole range.
-            gaps = level_gaps(asked, table.categories[name], trained, levels)
-            yield name, name, of_rows(np.fmin(gaps, self.ruler.condition_span))
+            gaps, blind = level_gaps(asked, table.categories[name], trained, levels)
+            yield name, *of_rows(np.fmin(gaps, self.ruler.condition_span), blind)
 
     def _gaps(
         self,

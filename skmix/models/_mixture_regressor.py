@@ -423,7 +423,7 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
 
     def _without_caps(self) -> Self:
         model = copy(self)
-        model.predictor_ = self.predictor_ and self.predictor_.without_caps()
+        model.predictor_ = self.predictor_ and self.predictor_.without_caps(self.target_)
         model.unaided_ = self.unaided_ and self.unaided_._without_caps()
         return model
 

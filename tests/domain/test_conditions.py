@@ -155,3 +155,14 @@ def test_a_blank_at_zero_does_not_vouch_for_the_first_days():
     reasons = Checks.fit(table(0, 28, 56))(table(0, 1, 13, 14, 40)).reasons
     assert reasons.is_outside.tolist() == [False, True, True, False, False]
     assert "between 0 and 28" in reasons.texts()[1]
+
+
+def test_three_compositions_of_each_mixture_give_no_interval_narrower_than_the_noise():
+    X = BLENDS[:18].merge(pd.Series(np.arange(290.0, 331, 8), name="temperature_K"), how="cross")
+    y = (
+        10 * heavy_atoms(X)
+        - 0.2 * X["temperature_K"]
+        + np.random.default_rng(0).normal(0, 0.3, len(X))
+    )
+    found = ApplicabilityDomain(MixtureRegressor(), coverage=0.9).fit(X, y).assess(X)
+    assert (found["upper"] - found["lower"]).median() / 2 == pytest.approx(1.645 * 0.3, rel=0.25)

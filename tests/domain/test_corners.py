@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import qmc
 
 from skmix.domain import Checks
 from skmix.domain._corners import Points, corner_gaps
@@ -119,3 +120,34 @@ def test_two_conditions_that_were_varied_one_at_a_time_leave_a_corner(column, us
 
     whole = fitted(at(*one_at_a_time, (340.0, other))).assess(at((320.0, other)))
     assert (whole["novelty"] == "known_mixture").all() and whole["in_domain"].mean() > 0.8
+
+
+def test_a_few_scattered_settings_of_several_conditions_leave_no_corner():
+    names = ["temperature_K", "pH", "days"]
+    settings = pd.DataFrame(1 + qmc.LatinHypercube(3, seed=0).random(8), columns=names) * [
+        300,
+        4,
+        9,
+    ]
+    inside = pd.DataFrame(product(*settings.quantile([0.1, 0.9]).T.to_numpy()), columns=names)
+    training, asked = (
+        parse_mixtures(BLENDS[:10].merge(own, how="cross"), names) for own in (settings, inside)
+    )
+    assert (Checks.fit(training)(asked).novelty == "known_mixture").all()
+
+
+def test_a_hole_in_a_grid_is_no_blind_corner():
+    X = BLENDS[:5].merge(pd.Series(np.linspace(300, 340, 5), name="temperature_K"), how="cross")
+    is_cross = (X["x_1"] == 0.5) | (X["temperature_K"] == 300)
+    for rows, is_blind in ((X[:-1], False), (X[is_cross], True)):
+        untried = Checks.fit(parse_mixtures(rows))(parse_mixtures(X[-1:])).reach.untried
+        assert untried.is_corner.all() and untried.is_blind.tolist() == [is_blind]
+
+
+def test_the_corners_of_one_pair_of_conditions_do_not_vouch_for_another():
+    settings = pd.DataFrame({"temperature_K": [300.0, 340.0, 300.0], "pH": [7.0, 7.0, 3.0]})
+    X = BLENDS.merge(settings, how="cross")
+    X["humidity"] = np.random.default_rng(0).random(len(X))
+    model = domain(["pH", "humidity"]).fit(X, heavy_atoms(X))
+    asked = BLENDS.assign(temperature_K=305.0, pH=3.0, humidity=0.5)
+    assert not model.in_domain(asked).any()

@@ -420,5 +420,6 @@ def test_a_tenfold_dilution_of_an_additive_reaches_as_far_at_any_dose(highest):
     def table(*shares):
         return parse_mixtures([["CCCCO", "O", x, 1 - x] for x in highest * np.array(shares)])
 
-    reach = Checks.fit(table(0.05, 0.2, 1))(table(0.1, 0.005)).reach.own
+    with_pure_additive = table(0.05, 0.2, 1, 1 / highest)
+    reach = Checks.fit(with_pure_additive)(table(0.1, 0.005)).reach.own
     assert_allclose(reach, [0, np.log(0.06 / 0.015)], atol=0.01)

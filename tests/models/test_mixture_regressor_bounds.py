@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import truncnorm
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.pipeline import make_pipeline
 
@@ -16,8 +17,10 @@ from skmix import (
     load_model,
     save_model,
 )
+from skmix._inspect import describe
 from skmix._utils.errors import InputError
 from skmix.datasets import load_flash_point
+from skmix.design._forecast import Forecast
 from skmix.mixtures import parse_mixtures
 from skmix.models.gaussian_process import _fitting
 from skmix.models.gaussian_process._observations import Observations, Sites
@@ -57,6 +60,33 @@ def test_an_interval_at_such_a_cap_reaches_past_it_and_those_below_it_keep_their
         assert is_covered[rows & IS_TEST & found["in_domain"]].mean() > 0.85
     assert (found["lower"] <= found["prediction"]).all()
     assert (found["prediction"] <= found["upper"]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "cap", "wrap", "is_passed"),
+    [
+        ("loss", 0, None, False),
+        ("melting point (°C)", 0, None, True),
+        ("loss", 4, (np.sqrt, np.square), True),
+    ],
+)
+def test_no_prediction_is_taken_past_a_floor_that_nothing_can_pass(name, cap, wrap, is_passed):
+    y = np.maximum(Y - 340, cap).rename(name)
+    model = MixtureRegressor()
+    if wrap:
+        model = TransformedTargetRegressor(model, func=wrap[0], inverse_func=wrap[1])
+    uncapped = describe(model.fit(X, y)).uncapped(X[Y < 330])
+    assert np.nanmax(uncapped, initial=cap) <= cap
+    assert (uncapped != cap).any() == is_passed
+
+
+def test_a_row_far_past_a_cap_is_not_for_that_worth_measuring():
+    y = np.minimum(Y, 333.15)
+    model = ApplicabilityDomain(MixtureRegressor(), coverage=0.9, n_splits=3).fit(X[::2], y[::2])
+    found = model.assess(X[Y > 380])
+    doubt = Forecast.of(model, found)
+    assert (found["upper"] > 360).all()
+    assert_allclose(doubt.above, doubt.centre - doubt.scale.forward(found["lower"].to_numpy()))
 
 
 ALKANES = ["C" * n for n in (8, 7, 6, 5, 4, 3, 2, 10)]

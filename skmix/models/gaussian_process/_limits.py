@@ -72,11 +72,16 @@ class Limits(Record, frozen=True):
         """Whether any row can have `reasons`."""
         return bool(np.isfinite(self.reached).any())
 
-    def without_caps(self) -> Self:
-        """Leave predictions free on each side that has a cap."""
-        low = -np.inf if np.isfinite(self.floor) else self.low
-        high = np.inf if np.isfinite(self.ceiling) else self.high
-        return type(self)(low, high, self.is_logarithmic, self.adds_doubt)
+    def without_caps(self, target: Target) -> Self:
+        """Leave predictions free beyond each cap, but for nothing at all and for 100 %."""
+        limits = self
+        if np.isfinite(self.floor) and (self.floor != 0 or target.temperature_unit):
+            reached = (-np.inf, limits.reached[1])
+            limits = replace(limits, low=-np.inf, floor=-np.inf, reached=reached)
+        if np.isfinite(self.ceiling) and not (self.ceiling == 100 and "%" in target.unit):
+            reached = (limits.reached[0], np.inf)
+            limits = replace(limits, high=np.inf, ceiling=np.inf, reached=reached)
+        return limits
 
     def capped(self, values: Array, mean: Array, warp: Warp) -> Array:
         """Hold values at the caps. `mean` is where the process puts their rows."""

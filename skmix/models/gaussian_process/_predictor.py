@@ -74,8 +74,8 @@ class Predictor(Record, frozen=True):
         y = self.warp.inverse(z)
         return np.maximum(y, 0) if self.limits.is_logarithmic else y
 
-    def without_caps(self) -> Self:
-        return replace(self, limits=self.limits.without_caps())
+    def without_caps(self, target: Target) -> Self:
+        return replace(self, limits=self.limits.without_caps(target))
 
     def new_among(self, compounds: Texts) -> Texts:
         known = set(self.posterior.process.training.compounds)
