@@ -5,18 +5,30 @@ they cannot show how the effect of the temperature changes with the composition.
 conditions that were varied one at a time show how they act together.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.types import Array, Indices, Mask, Texts
-from skmix.domain._ruler import extremes
+from skmix.domain._ranges import UNTRIED_STATE
+from skmix.domain._ruler import Ruler, extremes
+from skmix.mixtures import MixtureTable
 
 _APART = 1000.0  # further than any two points of one group
 _BLIND_FROM = 10.0  # standard deviations, by Mahalanobis's distance
 _RIDGE = 1e-9
+
+UNTRIED_CORNER = ReasonCode(
+    "untried_corner", "this mixture was never measured at a similar composition and {name} together"
+)
+UNTRIED_TOGETHER = ReasonCode(
+    "untried_together", "this mixture was never measured at a similar {first} and {second} together"
+)
 
 
 class Points(NamedTuple):
@@ -28,6 +40,82 @@ class Points(NamedTuple):
     rows: Indices
     groups: Indices
     places: Array
+
+
+class Corner(NamedTuple):
+    """How far each row lies in the corners between two things.
+
+    Corners of one `kind` err alike. It is "" for those of a fraction with any numeric condition.
+    """
+
+    reach: Array
+    is_blind: Mask
+    kind: str
+    reasons: RowReasons
+
+
+@dataclass(frozen=True)
+class Corners:
+    """The training rows, with their `fractions` and the reach `per_unit` of each condition."""
+
+    training: MixtureTable
+    mixture_ids: Indices
+    fractions: Points
+    per_unit: Array
+    ruler: Ruler
+
+    def find(self, table: MixtureTable, mixture: Indices, fractions: Points) -> Iterator[Corner]:
+        """Pair each condition with the fractions, and then with the other conditions."""
+        for name, reach, blind in self._paired(table, fractions, self.fractions):
+            kind = name if name in self.training.categories else ""
+            yield Corner(reach, blind, kind, RowReasons.where(reach > 0, UNTRIED_CORNER(name=name)))
+        for k in np.flatnonzero(self.per_unit).tolist():
+            yield from self._of_condition(k, table, mixture)
+
+    def _of_condition(self, k: int, table: MixtureTable, mixture: Indices) -> Iterator[Corner]:
+        """Hold a row against its mixture or, if that was never measured, against all rows."""
+        training, of_all, is_new = self.training, self.mixture_ids.max() + 1, mixture < 0
+        values, measured = (own.conditions[:, k] * self.per_unit[k] for own in (table, training))
+        rows = np.flatnonzero(np.isfinite(measured))
+        groups = np.append(self.mixture_ids[rows], np.full(len(rows), of_all))
+        trained = Points(np.tile(rows, 2), groups, np.tile(measured[rows], 2))
+
+        groups = np.where(is_new, of_all, mixture)
+        values = values.clip(*extremes(trained.places, trained.groups, of_all + 1)[:, groups])
+        rows = np.flatnonzero(np.isfinite(values))
+        asked, first = Points(rows, groups[rows], values[rows]), training.condition_names[k]
+        for name, reach, blind in self._paired(table, asked, trained, start=k + 1):
+            # A few settings of several numbers leave corners everywhere, so only blind ones count.
+            counts = blind | (name in training.categories)
+            words = [
+                (code(first=first, second=name),) for code in (UNTRIED_TOGETHER, UNTRIED_STATE)
+            ]
+            reasons = RowReasons(is_new.astype(np.intp), words)
+            yield Corner(reach * counts, blind, f"{first} with {name}", reasons)
+
+    def _paired(
+        self, table: MixtureTable, asked: Points, trained: Points, start: int = 0
+    ) -> Iterator[tuple[str, Array, Mask]]:
+        """Pair some points with each condition from `start` on, and with each category.
+
+        Yields its name, how far each row lies in a corner, and whether that is blind.
+        """
+
+        def of_rows(gaps: Array, blind: Mask) -> tuple[Array, Mask]:
+            reach, rows = np.zeros(len(table)), np.zeros(len(table), dtype=bool)
+            np.maximum.at(reach, asked.rows, gaps)
+            rows[asked.rows[blind & (gaps > self.ruler.corner)]] = True
+            return reach, rows
+
+        training, per_unit = self.training, self.per_unit
+        for k in start + np.flatnonzero(per_unit[start:]):
+            values, measured = (own.conditions[:, k] * per_unit[k] for own in (table, training))
+            sides = asked, values, trained, measured
+            yield training.condition_names[k], *of_rows(corner_gaps(*sides), is_blind(*sides))
+        for name, levels in training.categories.items():
+            # A level is either the row's own, or as far from it as a condition's whole range.
+            gaps, blind = level_gaps(asked, table.categories[name], trained, levels)
+            yield name, *of_rows(np.fmin(gaps, self.ruler.condition_span), blind)
 
 
 def corner_gaps(asked: Points, values: Array, trained: Points, measured: Array) -> Array:

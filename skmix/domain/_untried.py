@@ -1,9 +1,8 @@
 """How far a row lies from the conditions at which its mixture and its compounds were measured."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,8 +10,7 @@ import pandas as pd
 
 from skmix._utils.reasons import Reason, ReasonCode, RowReasons
 from skmix._utils.types import Array, Indices, Mask, Texts
-from skmix.domain._corners import Points, corner_gaps, is_blind, level_gaps
-from skmix.domain._ranges import UNTRIED_STATE
+from skmix.domain._corners import Corners, Points
 from skmix.domain._ruler import Part, Ruler, extremes, only
 from skmix.mixtures import MixtureTable
 
@@ -27,12 +25,6 @@ BEYOND_CONDITION_OF_COMPOUND = ReasonCode(
 UNTRIED_LEVEL = ReasonCode("untried_level", "this mixture was never measured with this {columns}")
 UNTRIED_LEVEL_OF_COMPOUND = ReasonCode(
     "untried_level_of_compound", "{compound} was never measured with this {columns}"
-)
-UNTRIED_CORNER = ReasonCode(
-    "untried_corner", "this mixture was never measured at a similar composition and {name} together"
-)
-UNTRIED_TOGETHER = ReasonCode(
-    "untried_together", "this mixture was never measured at a similar {first} and {second} together"
 )
 _NUMBERS = "(numbers)"  # the numeric conditions, as one cause
 _OF_COMPOUND = " (of a compound)"
@@ -55,15 +47,6 @@ class Untried(NamedTuple):
     def none(cls, n_rows: int) -> Self:
         cause, plain_cause = np.full((2, n_rows), "", dtype=object)
         return cls(cause, plain_cause, *np.zeros((2, n_rows), dtype=bool))
-
-
-class _Corner(NamedTuple):
-    """How far each row lies in the corners between two things."""
-
-    reach: Array
-    is_blind: Mask
-    cause: str
-    reasons: RowReasons
 
 
 class _Gaps(NamedTuple):
@@ -124,16 +107,13 @@ class MeasuredConditions:
 
         least = np.maximum(reach + self.ruler.rounding, self.ruler.corner)
         least[of_compounds.is_outside] = np.inf
-        for corner in chain(
-            self._corners_with_fractions(table, fractions), self._corners_between(table, mixture)
-        ):
+        corners = Corners(training, self.mixture_ids, self.fractions, self.per_unit, self.ruler)
+        for corner in corners.find(table, mixture, fractions):
             is_further = corner.reach > reach + self.ruler.rounding
             is_worse = np.where(corner.is_blind == untried.is_blind, is_further, corner.is_blind)
             if (is_worse := is_worse & (corner.reach > least)).any():
-                reach[is_worse], causes[is_worse] = (
-                    corner.reach[is_worse],
-                    corner.cause + _IN_CORNER,
-                )
+                reach[is_worse] = corner.reach[is_worse]
+                causes[is_worse] = (corner.kind or _NUMBERS) + _IN_CORNER
                 untried.is_corner[is_worse] = True
                 untried.is_blind[is_worse] = corner.is_blind[is_worse]
                 reasons = only(reasons, ~is_worse) + only(corner.reasons, is_worse)
@@ -153,65 +133,6 @@ class MeasuredConditions:
         worst = far[np.unique(rows[far], return_index=True)[1]]
         names = training.compounds[compounds[worst]]
         return rows[worst], names, _Gaps._make(own[worst] for own in gaps)
-
-    def _corners_with_fractions(self, table: MixtureTable, asked: Points) -> Iterator[_Corner]:
-        for name, reach, blind in self._corners(table, asked, self.fractions):
-            cause = name if name in self.training.categories else _NUMBERS
-            yield _Corner(
-                reach, blind, cause, RowReasons.where(reach > 0, UNTRIED_CORNER(name=name))
-            )
-
-    def _corners_between(self, table: MixtureTable, mixture: Indices) -> Iterator[_Corner]:
-        """Pair the conditions. A mixture that was never measured is held against all rows.
-
-        A few settings of several numbers leave corners everywhere, so only blind ones count.
-        """
-        training, of_all = self.training, self.mixture_ids.max() + 1
-        groups = np.where(mixture < 0, of_all, mixture)
-        for k in np.flatnonzero(self.per_unit).tolist():
-            values, measured = (
-                own.conditions[:, k] * self.per_unit[k] for own in (table, training)
-            )
-            rows = np.flatnonzero(np.isfinite(measured))
-            own_groups = np.append(self.mixture_ids[rows], np.full(len(rows), of_all))
-            trained = Points(np.tile(rows, 2), own_groups, np.tile(measured[rows], 2))
-            values = values.clip(*extremes(trained.places, own_groups, of_all + 1)[:, groups])
-            rows = np.flatnonzero(np.isfinite(values))
-            asked, first = Points(rows, groups[rows], values[rows]), training.condition_names[k]
-            for name, reach, blind in self._corners(table, asked, trained, start=k + 1):
-                reasons = RowReasons(
-                    (mixture < 0).astype(np.intp),
-                    [
-                        (code(first=first, second=name),)
-                        for code in (UNTRIED_TOGETHER, UNTRIED_STATE)
-                    ],
-                )
-                counts = blind | (name in training.categories)
-                yield _Corner(reach * counts, blind, f"{first} with {name}", reasons)
-
-    def _corners(
-        self, table: MixtureTable, asked: Points, trained: Points, start: int = 0
-    ) -> Iterator[tuple[str, Array, Mask]]:
-        """Pair some points with each condition from `start` on, and with each category.
-
-        Yields its name, how far each row lies in a corner, and whether that is blind.
-        """
-
-        def of_rows(gaps: Array, blind: Mask) -> tuple[Array, Mask]:
-            reach, rows = np.zeros(len(table)), np.zeros(len(table), dtype=bool)
-            np.maximum.at(reach, asked.rows, gaps)
-            rows[asked.rows[blind & (gaps > self.ruler.corner)]] = True
-            return reach, rows
-
-        training, per_unit = self.training, self.per_unit
-        for k in start + np.flatnonzero(per_unit[start:]):
-            values, measured = (own.conditions[:, k] * per_unit[k] for own in (table, training))
-            sides = asked, values, trained, measured
-            yield training.condition_names[k], *of_rows(corner_gaps(*sides), is_blind(*sides))
-        for name, levels in training.categories.items():
-            # A level is either the row's own, or as far from it as a condition's whole range.
-            gaps, blind = level_gaps(asked, table.categories[name], trained, levels)
-            yield name, *of_rows(np.fmin(gaps, self.ruler.condition_span), blind)
 
     def _gaps(
         self,

@@ -105,18 +105,18 @@ class Process(Record, frozen=True):
     point: LinearisationPoint
 
     def shared_contexts(self, inputs: Inputs) -> list[Context]:
-        """Return the contexts that the pieces of a table gain by sharing, the widest first."""
+        """Return the contexts that the pieces of a table gain by sharing, the best first."""
         own, training = inputs.compounds, self.training
-        new = np.flatnonzero(training.positions(own.compounds) < 0)
         widest = own
         if 2 * len(own) >= len(training):
+            new = np.flatnonzero(training.positions(own.compounds) < 0)
             widest = training.followed_by(own.take(new)) if new.size else training
-        sides = [(widest, widest)] if len(widest) ** 2 <= _CELLS_PER_ROW * len(inputs) else []
-        return [
-            self.covariance.context(a, b)
-            for a, b in [*sides, (own, training)]
-            if len(a) * len(b) <= _MAX_SHARED_CELLS
-        ]
+        across, among = len(own) * len(training), len(widest) ** 2
+        sides = [(own, training)] if across <= _MAX_SHARED_CELLS else []
+        if among <= min(_MAX_SHARED_CELLS, _CELLS_PER_ROW * len(inputs)):
+            # If it is not much larger, it serves for the training compounds too.
+            sides.insert(0 if among <= 2 * across else 1, (widest, widest))
+        return [self.covariance.context(a, b) for a, b in sides]
 
     def piece(self, inputs: Inputs, positions: Indices, shared: Sequence[Context] = ()) -> Piece:
         part = inputs.take(positions)
