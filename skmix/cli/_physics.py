@@ -1,14 +1,12 @@
 """The physics that ``skmix fit`` starts from, if the target is a fire property."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
 from skmix._utils.errors import InputError
 from skmix._utils.text import counted
-from skmix._utils.units import KELVIN, condition_quantity, convert
+from skmix._utils.units import KELVIN, convert
 from skmix._utils.wording import Message, Option, Wording
 from skmix.mixtures import MixtureTable, Target
 from skmix.models import fire
@@ -31,10 +29,7 @@ def physics_for(
     """Return the regressor to start from, or None if it cannot judge this data, and a note."""
     target = Target.of(y)
     physics = fire.physics_of(target, pure_values)
-    # Other conditions are the learned model's to explain.
-    names = tuple(filter(condition_quantity, table.condition_names))
-    ambient = table.conditions[:, [table.condition_names.index(name) for name in names]]
-    table = replace(table, conditions=ambient, condition_names=names, categories={})
+    table = table.for_physics()
     try:
         assessed = physics.fit(table).assess(table, wording=wording)
     except InputError as error:

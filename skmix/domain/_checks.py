@@ -69,7 +69,9 @@ class Checks(Record, frozen=True):
         reach = self.ranges.reach(table)
         is_new = table.positions_in(training.compounds) < 0
         kinds = np.where(reach.mixture >= 0, reach.own > 0, 2 + (table.members @ is_new > 0))
-        widening = 1 + margins.widening * np.maximum(reach.own, reach.to_end)
+        # How far a row lies in a blind corner says little of its error, so all count as far.
+        blind = self.ruler.condition_span * reach.untried.is_blind
+        widening = 1 + margins.widening * np.maximum.reduce([reach.own, reach.to_end, blind])
         widening *= 1 + margins.overall_widening * reach.overall
 
         reasons = table.reasons_of(self.chemistry.reasons(table.compounds[is_new], described))

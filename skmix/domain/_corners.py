@@ -43,10 +43,7 @@ class Points(NamedTuple):
 
 
 class Corner(NamedTuple):
-    """How far each row lies in the corners between two things.
-
-    Corners of one `kind` err alike. It is "" for those of a fraction with any numeric condition.
-    """
+    """How far each row lies in the corners between two things, which `kind` names."""
 
     reach: Array
     is_blind: Mask
@@ -67,8 +64,7 @@ class Corners:
     def find(self, table: MixtureTable, mixture: Indices, fractions: Points) -> Iterator[Corner]:
         """Pair each condition with the fractions, and then with the other conditions."""
         for name, reach, blind in self._paired(table, fractions, self.fractions):
-            kind = name if name in self.training.categories else ""
-            yield Corner(reach, blind, kind, RowReasons.where(reach > 0, UNTRIED_CORNER(name=name)))
+            yield Corner(reach, blind, name, RowReasons.where(reach > 0, UNTRIED_CORNER(name=name)))
         for k in np.flatnonzero(self.per_unit).tolist():
             yield from self._of_condition(k, table, mixture)
 

@@ -28,7 +28,7 @@ UNTRIED_LEVEL_OF_COMPOUND = ReasonCode(
 )
 _NUMBERS = "(numbers)"  # the numeric conditions, as one cause
 _OF_COMPOUND = " (of a compound)"
-_IN_CORNER = " (in a corner)"
+_IN_CORNER, _IN_BLIND_CORNER = " (in a corner)", " (in a blind corner)"
 
 
 class Untried(NamedTuple):
@@ -109,11 +109,13 @@ class MeasuredConditions:
         least[of_compounds.is_outside] = np.inf
         corners = Corners(training, self.mixture_ids, self.fractions, self.per_unit, self.ruler)
         for corner in corners.find(table, mixture, fractions):
-            is_further = corner.reach > reach + self.ruler.rounding
+            # The longest corner gives the reach. A blind one gives the cause, however short.
+            counts, is_further = corner.reach > least, corner.reach > reach + self.ruler.rounding
+            reach[counts] = np.maximum(reach, corner.reach)[counts]
             is_worse = np.where(corner.is_blind == untried.is_blind, is_further, corner.is_blind)
-            if (is_worse := is_worse & (corner.reach > least)).any():
-                reach[is_worse] = corner.reach[is_worse]
-                causes[is_worse] = (corner.kind or _NUMBERS) + _IN_CORNER
+            if (is_worse := is_worse & counts).any():
+                causes[is_worse] = corner.kind + _IN_CORNER
+                causes[is_worse & corner.is_blind] = corner.kind + _IN_BLIND_CORNER
                 untried.is_corner[is_worse] = True
                 untried.is_blind[is_worse] = corner.is_blind[is_worse]
                 reasons = only(reasons, ~is_worse) + only(corner.reasons, is_worse)

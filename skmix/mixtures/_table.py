@@ -130,6 +130,14 @@ class MixtureTable:
             ids = pd.factorize(ids * (len(self.compounds) + 1) + positions + 1)[0]
         return ids
 
+    def for_physics(self) -> "MixtureTable":
+        """Keep only temperature and pressure: other conditions are for a learned model."""
+        kept = [k for k, name in enumerate(self.condition_names) if condition_quantity(name)]
+        names = tuple(self.condition_names[k] for k in kept)
+        return replace(
+            self, conditions=self.conditions[:, kept], condition_names=names, categories={}
+        )
+
     def pairs(self) -> Pairs:
         """List the pairs of components of every row."""
         matrix, rows = self.fractions, self.entry_rows

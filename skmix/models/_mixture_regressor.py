@@ -240,9 +240,11 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
         reasons += self._cap_reasons(X, table)
         new = self.predictor_.new_among(new)
         unlisted, notes = gp.unlisted(new, self._all_tables), {}
-        if self._takes_second_opinions and self.training_ is not None:
-            notes = gp.against_handbook(unlisted, self.target_, self._predict)
-            reasons += fire.against_physics(table, self.training_, self.target_, self._predict)
+        if self._takes_second_opinions and (training := self.training_) is not None:
+            notes = gp.against_handbook(unlisted, training, self.target_, self._predict)
+            reasons += fire.against_physics(
+                table, training, self.target_, self.tables, self._predict
+            )
         notes |= gp.undefined_descriptors(self.features_, new)
         notes |= gp.unknown_ingredients(unlisted, bool(self.predictor_.space.of_structures))
         return reasons + table.reasons_of(notes)
@@ -311,10 +313,8 @@ class MixtureRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
     @property
     def _takes_second_opinions(self) -> bool:
         """Say whether handbooks and physics speak of this very target, and are not built in yet."""
-        schema = self.schema_
-        is_plain = not (schema.condition_names or schema.levels or schema.solute_names)
         is_unaided = self.baseline_ is None and self._look_ups is not None
-        return is_plain and is_unaided and self.target_.is_comparable
+        return is_unaided and self.target_.is_comparable and not self.schema_.solute_names
 
     @property
     def _look_ups(self) -> LookUps | None:

@@ -41,13 +41,13 @@ def test_corners_are_refused_if_no_mixture_shows_their_error(setting):
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_intervals_hold_in_corners_that_were_held_out_of_other_mixtures(setting):
     hits = []
-    for seed in range(3):
+    for seed in range(10):  # one draw covers 73 to 100 %
         X, y, is_cross = grid(*setting, seed)
-        is_known = is_cross | ((PAIRS % 3 > 0) & X["x_1"].isin([0.1, 0.9]))
+        # With one corner each, the other mixtures are as blind when that is held out.
+        is_known = is_cross | (X["x_1"] == np.take([0, 0.1, 0.9], PAIRS % 3))
         is_asked = ~is_known & (PAIRS % 3 == 0)
         found = domain(setting[0]).fit(X[is_known], y[is_known]).assess(X[is_asked])
-        # No held-out row lay as deep in its corner as 0.1 and 0.9 do.
-        assert (found["in_domain"] == X["x_1"][is_asked].isin([0.3, 0.7])).all()
+        assert found["in_domain"].mean() > 0.8
         hits += list(y[is_asked].between(found["lower"], found["upper"])[found["in_domain"]])
     assert np.mean(hits) > 0.85
 
@@ -151,3 +151,26 @@ def test_the_corners_of_one_pair_of_conditions_do_not_vouch_for_another():
     model = domain(["pH", "humidity"]).fit(X, heavy_atoms(X))
     asked = BLENDS.assign(temperature_K=305.0, pH=3.0, humidity=0.5)
     assert not model.in_domain(asked).any()
+
+
+def test_corners_that_are_not_blind_do_not_vouch_for_blind_ones():
+    X, y, is_cross = grid("temperature_K", 300.0, 340.0)
+    is_known = is_cross | ((PAIRS % 3 > 0) & X["x_1"].isin([0.1, 0.9]))
+    model = domain("temperature_K").fit(X[is_known], y[is_known])
+    assert not model.in_domain(X[~is_known & (PAIRS % 3 == 0)]).any()
+
+
+def test_the_corners_of_a_logged_condition_do_not_vouch_for_those_of_another():
+    X, y, is_cross = grid("temperature_K", 300.0, 340.0)
+    X["humidity"] = np.random.default_rng(0).random(len(X))
+    assert not domain("humidity").fit(X[is_cross], y[is_cross]).in_domain(X[~is_cross]).any()
+
+
+def test_a_short_blind_corner_does_not_hide_a_long_one():
+    def table(*rows):
+        X = pd.DataFrame(rows, columns=["x_1", "temperature_K", "method"])
+        return parse_mixtures(X.assign(smiles_1="CO", smiles_2="CCO"), ["method"])
+
+    usual = product([0.1, 0.5, 0.9], [300.0, 340.0], ["A"])
+    checks = Checks.fit(table(*usual, (0.1, 300.0, "B"), (0.15, 300.0, "B")))
+    assert checks(table((0.9, 300.0, "B"), (0.9, 305.0, "B"))).reach.own.tolist() == [2, 2]

@@ -65,7 +65,8 @@ def test_an_interval_at_such_a_cap_reaches_past_it_and_those_below_it_keep_their
 @pytest.mark.parametrize(
     ("name", "cap", "wrap", "is_passed"),
     [
-        ("loss", 0, None, False),
+        ("loss_pct", 0, None, False),
+        ("cloud point", 0, None, True),
         ("melting point (°C)", 0, None, True),
         ("loss", 4, (np.sqrt, np.square), True),
     ],

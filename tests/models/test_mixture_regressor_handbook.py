@@ -165,3 +165,20 @@ def test_an_unmeasured_blend_is_refused_where_physics_finds_it_far_more_hazardou
     assert float(hexane.split()[-1].rstrip(".")) == pytest.approx(293 - zero, abs=7)
     assert not any(MixtureRegressor(handbook=False).fit(X, y).outside_reasons(new))
     assert not any(MixtureRegressor().fit(X, y + 40).outside_reasons(new))  # another test method
+
+    def at_1_atm(rows):
+        frame = pd.DataFrame(rows, columns=["smiles_1", "smiles_2", "x_1", "x_2"])
+        return frame.assign(pressure_kPa=101.3, method="Abel")
+
+    model = MixtureRegressor(conditions="method").fit(at_1_atm(X), y)
+    assert "physics finds" in model.outside_reasons(at_1_atm(new))[0]
+
+
+@pytest.mark.parametrize(("name", "zero"), [("flash_point_K", 0), ("Flash point (°C)", 273.15)])
+def test_the_physics_that_checks_a_blend_takes_the_users_pure_values(name, zero):
+    pure = {"C" * n: 286.0 + 15 * (n - 8) for n in range(8, 15)}
+    X = [[a, b, x, 1 - x] for a, b in pairwise(pure) for x in (0.1, 0.5, 0.9)]
+    y = pd.Series(FlashPointRegressor(pure_values=pure).fit(X).predict(X) - zero, name=name)
+    pure["CCCCCCC(C)C(C)CC"] = 360.0  # its structure suggests about 325 K
+    model = MixtureRegressor(pure_values={key: value - zero for key, value in pure.items()})
+    assert not any(model.fit(X, y).outside_reasons([["CCCCCCC(C)C(C)CC", "C" * 14, 0.5, 0.5]]))

@@ -1,6 +1,7 @@
 """The physical model of a fire property, and what it says against another model's predictions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 from warnings import catch_warnings
 
@@ -12,7 +13,7 @@ from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.types import Array, ByCompound
 from skmix._utils.units import KELVIN, convert
 from skmix.handbook.limits import Side
-from skmix.mixtures import MixtureTable, Target
+from skmix.mixtures import CompoundTable, MixtureTable, Target
 from skmix.models.fire._auto_ignition import AutoIgnitionRegressor
 from skmix.models.fire._base import DoubtfulPredictionWarning, FireRegressor
 from skmix.models.fire._flammability import FlammabilityLimitRegressor
@@ -40,31 +41,37 @@ def physics_of(target: Target, pure_values: ByCompound | None = None) -> FireReg
 
 
 def against_physics(
-    table: MixtureTable, training: MixtureTable, target: Target, predict: _Predict
+    table: MixtureTable,
+    training: MixtureTable,
+    target: Target,
+    given: Sequence[CompoundTable],
+    predict: _Predict,
 ) -> RowReasons:
     """Find the unmeasured blends that another model calls far less hazardous than physics does.
 
     Without the physics, a model can miss the steep fall that a little of a volatile causes.
+    `given` holds the user's pure values, if there are any.
     """
+    own = given[0].to_frame().iloc[:, 0].rename(f"value ({target.unit})") if given else None
+    objections = partial(_objections, physics_of(target, own), target, predict)
     is_asked = (table.novelty(training) != "known_mixture") & ~table.is_pure
     if is_asked.any():
-        found = _objections(table.take(is_asked), target, predict)
-        if (
-            found.is_outside.any()
-            and _objections(training, target, predict).is_outside.mean() <= _MOST_OVERRULED
-        ):
+        found = objections(table.take(is_asked))
+        if found.is_outside.any() and objections(training).is_outside.mean() <= _MOST_OVERRULED:
             return found.placed(is_asked)
     return RowReasons.none(len(table))
 
 
-def _objections(table: MixtureTable, target: Target, predict: _Predict) -> RowReasons:
+def _objections(
+    physics: FireRegressor, target: Target, predict: _Predict, table: MixtureTable
+) -> RowReasons:
     """Find the rows whose 90 % interval lies wholly on the harmless side of that of the physics."""
     try:
-        physics = physics_of(target).fit(table)
+        physics.fit(table.for_physics())
     except InputError:
         return RowReasons.none(len(table))
     with catch_warnings(action="ignore", category=DoubtfulPredictionWarning):
-        values, stds = physics.predict(table, return_std=True)
+        values, stds = physics.predict(table.for_physics(), return_std=True)
     ends = values + target.unsafe_sign * STDS_OF_90_PERCENT * stds
     if unit := target.temperature_unit:
         values, ends = convert(values, KELVIN, unit), convert(ends, KELVIN, unit)
@@ -73,6 +80,6 @@ def _objections(table: MixtureTable, target: Target, predict: _Predict) -> RowRe
     if is_against.any():  # few rows are left for the slower questions
         own = table.take(is_against)
         is_apart = gaps[is_against] > STDS_OF_90_PERCENT * predict(own, True)[1]
-        is_against[is_against] = is_apart & ~physics.row_reasons(own).is_outside
+        is_against[is_against] = is_apart & ~physics.row_reasons(own.for_physics()).is_outside
     reasons = [(AGAINST_PHYSICS(value=value),) for value in values[is_against].tolist()]
     return RowReasons(np.arange(len(reasons)), reasons).placed(is_against)

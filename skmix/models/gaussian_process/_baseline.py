@@ -15,7 +15,7 @@ from skmix._inspect import DescribesItself, ModelFacts, describe, row_reasons, t
 from skmix._utils.errors import InputError, MissingCompoundError, Refusal
 from skmix._utils.reasons import RowReasons
 from skmix._utils.types import Array, Mask
-from skmix._utils.units import condition_quantity, convert
+from skmix._utils.units import convert
 from skmix.mixtures import MixturesLike, MixtureTable, Target
 from skmix.models.gaussian_process._measured import Measured
 from skmix.models.gaussian_process._sampling import canonical_order
@@ -36,7 +36,7 @@ def fit_baseline(
         raise InputError(f"baseline must be a regressor, got {given!r}.")
     table, target, exact = measured.table, Target.of(y), np.flatnonzero(measured.censored == 0)
     if _is_physical(given):
-        fitted = clone(given).fit(_for_physics(table))
+        fitted = clone(given).fit(table.for_physics())
         return fitted, baseline_values(fitted, X, table, target)
     fitted = clone(given).fit(take_rows(X, exact), y.iloc[exact])
     values = baseline_values(fitted, X, table, target)
@@ -58,7 +58,7 @@ def baseline_values(
     """Predict in the target's unit, with NaN for the rows that the baseline refuses."""
     predict = fitted.predict
     if _is_physical(fitted):
-        X, physics = _for_physics(table), describe(fitted).physics
+        X, physics = table.for_physics(), describe(fitted).physics
         predict = predict if physics is None else physics.predict
     values, rows = np.full(len(table), np.nan), np.arange(len(table))
     while rows.size:
@@ -80,7 +80,7 @@ def baseline_variances(fitted: BaseEstimator, table: MixtureTable, target: Targe
     if not (len(table) and _is_physical(fitted) and takes_return_std(fitted)):
         return np.zeros(len(table))
     with catch_warnings(action="ignore", category=UserWarning):  # `row_reasons` tells the user
-        stds = fitted.predict(_for_physics(table), return_std=True)[1]
+        stds = fitted.predict(table.for_physics(), return_std=True)[1]
     own_unit, unit = getattr(fitted, "target_unit", None), target.temperature_unit
     if own_unit and unit:
         stds = convert(stds, own_unit, unit) - convert(0 * stds, own_unit, unit)
@@ -125,10 +125,10 @@ def baseline_reasons(
     is_asked = table.novelty(training) != "known_mixture"
     if not (_is_physical(fitted) and is_asked.any()):
         return RowReasons.none(len(table))
-    found = row_reasons(fitted, _for_physics(table.take(is_asked)))
+    found = row_reasons(fitted, table.take(is_asked).for_physics())
     drawn: set[object] = set()
     if found.is_outside.any():
-        of_training = row_reasons(fitted, _for_physics(training)).per_row()
+        of_training = row_reasons(fitted, training.for_physics()).per_row()
         drawn = {(reason.code, reason.values) for own in set(of_training) for reason in own}
     kept = [tuple(r for r in own if (r.code, r.values) not in drawn) for own in found.distinct]
     return RowReasons(found.ids, kept).placed(is_asked)
@@ -145,12 +145,3 @@ def baseline_facts(fitted: BaseEstimator, values: Callable[[MixturesLike], Array
 def _is_physical(baseline: BaseEstimator) -> bool:
     """Say whether it is one of our regressors that need no y."""
     return isinstance(baseline, DescribesItself) and not get_tags(baseline).target_tags.required
-
-
-def _for_physics(table: MixtureTable) -> MixtureTable:
-    """Keep only temperature and pressure: the process learns what other conditions do."""
-    kept = [k for k, name in enumerate(table.condition_names) if condition_quantity(name)]
-    names = tuple(table.condition_names[k] for k in kept)
-    return replace(
-        table, conditions=table.conditions[:, kept], condition_names=names, categories={}
-    )

@@ -47,18 +47,25 @@ def undefined_descriptors(features: CompoundFeatures | None, compounds: Texts) -
 
 
 def against_handbook(
-    compounds: Texts, target: Target, predict: Callable[[MixtureTable, bool], Array]
+    compounds: Texts,
+    training: MixtureTable,
+    target: Target,
+    predict: Callable[[MixtureTable, bool], Array],
 ) -> dict[str, Reason]:
     """Find those whose listed fire property lies outside the model's own interval.
 
     `predict` gives values and, if asked for, standard deviations. The listed value is only one
     input of many, and few training compounds may not reveal it.
     """
+    if training.condition_spans.any() or any(
+        len(set(own)) > 1 for own in training.categories.values()
+    ):
+        return {}  # a compound has no one value
     listed = listed_fire_values(compounds, target)
     compounds, listed = compounds[np.isfinite(listed)], listed[np.isfinite(listed)]
     if not len(compounds):
         return {}
-    predicted, stds = predict(pure_rows(compounds), True)
+    predicted, stds = predict(pure_rows(compounds, training), True)
     return {
         compounds[k]: AGAINST_HANDBOOK(compounds[k], guess=predicted[k], listed=listed[k])
         for k in np.flatnonzero(np.abs(predicted - listed) > STDS_OF_90_PERCENT * stds)
