@@ -46,9 +46,8 @@ class Forecast:
             half = std * scale.slope(prediction) * ndtri((1 + coverage) / 2)
             return cls(centre, half, half, coverage, scale)
         below, above = centre - _on_scale(scale, lower), _on_scale(scale, upper) - centre
-        if (
-            facts.uncapped is not None
-        ):  # how far a row lies past a cap is no doubt about its reading
+        if facts.uncapped is not None:
+            # How far a row lies past a cap adds no doubt about its reading.
             below = above = np.minimum(below, above)
         return cls(centre, below, above, coverage, scale)
 

@@ -75,9 +75,8 @@ class Limits(Record, frozen=True):
     def without_caps(self, target: Target) -> Self:
         """Leave predictions free beyond each cap, but for 0 of an amount and for 100 %."""
         limits = self
-        if np.isfinite(self.floor) and (
-            self.floor != 0 or target.temperature_unit or not target.unit
-        ):
+        is_zero_amount = self.floor == 0 and target.unit and not target.temperature_unit
+        if np.isfinite(self.floor) and not is_zero_amount:
             reached = (-np.inf, limits.reached[1])
             limits = replace(limits, low=-np.inf, floor=-np.inf, reached=reached)
         if np.isfinite(self.ceiling) and not (self.ceiling == 100 and "%" in target.unit):
