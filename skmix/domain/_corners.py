@@ -8,7 +8,7 @@ conditions that were varied one at a time show how they act together.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from skmix.mixtures import MixtureTable
 _APART = 1000.0  # further than any two points of one group
 _BLIND_FROM = 10.0  # standard deviations, by Mahalanobis's distance
 _RIDGE = 1e-9
+_OF_ALL_ROWS = " (of all rows)"
 
 UNTRIED_CORNER = ReasonCode(
     "untried_corner", "this mixture was never measured at a similar composition and {name} together"
@@ -40,6 +41,20 @@ class Points(NamedTuple):
     rows: Indices
     groups: Indices
     places: Array
+
+    @classmethod
+    def of_rows(cls, places: Array, groups: Indices) -> Self:
+        """Make a point of each row that has a place and a group; -1 is no group."""
+        rows = np.flatnonzero(np.isfinite(places) & (groups >= 0))
+        return cls(rows, groups[rows], places[rows])
+
+    def within(self, trained: "Points") -> "Points":
+        """Move each point into the range of its group, and leave out those that have none."""
+        n_groups = max(self.groups.max(initial=0), trained.groups.max(initial=0)) + 1
+        places = self.places.clip(
+            *extremes(trained.places, trained.groups, n_groups)[:, self.groups]
+        )
+        return Points._make(own[np.isfinite(places)] for own in (self.rows, self.groups, places))
 
 
 class Corner(NamedTuple):
@@ -61,33 +76,49 @@ class Corners:
     per_unit: Array
     ruler: Ruler
 
-    def find(self, table: MixtureTable, mixture: Indices, fractions: Points) -> Iterator[Corner]:
-        """Pair each condition with the fractions, and then with the other conditions."""
+    def of_mixtures(
+        self, table: MixtureTable, mixture: Indices, fractions: Points
+    ) -> Iterator[Corner]:
+        """Hold the rows of measured mixtures against the rows of their own mixture."""
+        if not (mixture >= 0).any():
+            return
         for name, reach, blind in self._paired(table, fractions, self.fractions):
             yield Corner(reach, blind, name, RowReasons.where(reach > 0, UNTRIED_CORNER(name=name)))
+        yield from self._of_conditions(table, mixture, self.mixture_ids, UNTRIED_TOGETHER, "")
+
+    def of_all_rows(self, table: MixtureTable, is_asked: Mask) -> Iterator[Corner]:
+        """Hold some rows against all training rows. A composition is its largest fraction."""
+        if not is_asked.any():
+            return
+        groups, trained_groups = np.where(is_asked, 0, -1), np.zeros_like(self.mixture_ids)
+        asked, trained = (
+            Points.of_rows(self.ruler.log_odds(own.fractions.max(axis=1).toarray().ravel()), ids)
+            for own, ids in ((table, groups), (self.training, trained_groups))
+        )
+        for name, reach, blind in self._paired(table, asked.within(trained), trained):
+            reasons = RowReasons.where(blind, UNTRIED_STATE(first="composition", second=name))
+            yield Corner(reach * blind, blind, name + _OF_ALL_ROWS, reasons)
+        yield from self._of_conditions(table, groups, trained_groups, UNTRIED_STATE, _OF_ALL_ROWS)
+
+    def _of_conditions(
+        self,
+        table: MixtureTable,
+        groups: Indices,
+        trained_groups: Indices,
+        code: ReasonCode,
+        scope: str,
+    ) -> Iterator[Corner]:
+        """Pair each numeric condition with the later ones and with the categories."""
+        training = self.training
         for k in np.flatnonzero(self.per_unit).tolist():
-            yield from self._of_condition(k, table, mixture)
-
-    def _of_condition(self, k: int, table: MixtureTable, mixture: Indices) -> Iterator[Corner]:
-        """Hold a row against its mixture or, if that was never measured, against all rows."""
-        training, of_all, is_new = self.training, self.mixture_ids.max() + 1, mixture < 0
-        values, measured = (own.conditions[:, k] * self.per_unit[k] for own in (table, training))
-        rows = np.flatnonzero(np.isfinite(measured))
-        groups = np.append(self.mixture_ids[rows], np.full(len(rows), of_all))
-        trained = Points(np.tile(rows, 2), groups, np.tile(measured[rows], 2))
-
-        groups = np.where(is_new, of_all, mixture)
-        values = values.clip(*extremes(trained.places, trained.groups, of_all + 1)[:, groups])
-        rows = np.flatnonzero(np.isfinite(values))
-        asked, first = Points(rows, groups[rows], values[rows]), training.condition_names[k]
-        for name, reach, blind in self._paired(table, asked, trained, start=k + 1):
-            # A few settings of several numbers leave corners everywhere, so only blind ones count.
-            counts = blind | (name in training.categories)
-            words = [
-                (code(first=first, second=name),) for code in (UNTRIED_TOGETHER, UNTRIED_STATE)
-            ]
-            reasons = RowReasons(is_new.astype(np.intp), words)
-            yield Corner(reach * counts, blind, f"{first} with {name}", reasons)
+            trained = Points.of_rows(training.conditions[:, k] * self.per_unit[k], trained_groups)
+            asked = Points.of_rows(table.conditions[:, k] * self.per_unit[k], groups)
+            first = training.condition_names[k]
+            for name, reach, blind in self._paired(table, asked.within(trained), trained, k + 1):
+                # A few settings of several numbers leave corners everywhere. Only blind ones count.
+                reach *= blind | (name in training.categories)
+                reasons = RowReasons.where(reach > 0, code(first=first, second=name))
+                yield Corner(reach, blind, f"{first} with {name}{scope}", reasons)
 
     def _paired(
         self, table: MixtureTable, asked: Points, trained: Points, start: int = 0
@@ -160,12 +191,14 @@ def level_gaps(
 ) -> tuple[Array, Mask]:
     """Return how far each point lies beyond those of its group at its level; NaN without any.
 
-    Also mark those that are blind, as that level has only one place.
+    Also mark those that are blind, as that level's places are too close together to show a slope.
     """
     points = pd.Series(trained.places).groupby([trained.groups, measured[trained.rows]])
     own = pd.MultiIndex.from_arrays([asked.groups, levels[asked.rows]])
-    low, high = points.agg(["min", "max"]).reindex(own).to_numpy().T
-    return np.maximum(low - asked.places, asked.places - high), low == high
+    found = pd.concat([points.min(), points.max(), points.mean(), points.std(ddof=0)], axis=1)
+    low, high, mean, std = found.reindex(own).to_numpy().T
+    gaps = np.maximum(low - asked.places, asked.places - high)
+    return gaps, np.abs(asked.places - mean) > _BLIND_FROM * std
 
 
 def _with_product(pairs: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -108,9 +109,18 @@ class MeasuredConditions:
         least = np.maximum(reach + self.ruler.rounding, self.ruler.corner)
         least[of_compounds.is_outside] = np.inf
         corners = Corners(training, self.mixture_ids, self.fractions, self.per_unit, self.ruler)
-        for corner in corners.find(table, mixture, fractions):
+        # What a row's own mixture cannot show, the model takes from the other mixtures.
+        is_borrowed = (mixture < 0) | (reach > 0)
+        found = chain(
+            ((own, own.reach > least) for own in corners.of_mixtures(table, mixture, fractions)),
+            (
+                (own, (own.reach > least) | own.is_blind)
+                for own in corners.of_all_rows(table, is_borrowed)
+            ),
+        )
+        for corner, counts in found:
             # The longest corner gives the reach. A blind one gives the cause, however short.
-            counts, is_further = corner.reach > least, corner.reach > reach + self.ruler.rounding
+            is_further = corner.reach > reach + self.ruler.rounding
             reach[counts] = np.maximum(reach, corner.reach)[counts]
             is_worse = np.where(corner.is_blind == untried.is_blind, is_further, corner.is_blind)
             if (is_worse := is_worse & counts).any():

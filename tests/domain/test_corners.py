@@ -174,3 +174,36 @@ def test_a_short_blind_corner_does_not_hide_a_long_one():
     usual = product([0.1, 0.5, 0.9], [300.0, 340.0], ["A"])
     checks = Checks.fit(table(*usual, (0.1, 300.0, "B"), (0.15, 300.0, "B")))
     assert checks(table((0.9, 300.0, "B"), (0.9, 305.0, "B"))).reach.own.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_mixture_cannot_borrow_a_corner_that_no_other_mixture_has(setting):
+    X, y, is_cross = grid(*setting)
+    column, usual, _ = setting
+    # Pair 0 is never measured, and a quarter of the others only at the usual setting.
+    is_known = is_cross & (PAIRS > 0) & ((PAIRS % 4 > 0) | (X[column] == usual))
+    found = domain(column).fit(X[is_known], y[is_known]).assess(X)
+    borrowed = found[~is_cross & (PAIRS % 4 == 0)]
+    assert not borrowed["in_domain"].any()
+    assert borrowed["reason"].str.contains(f"composition and a similar {column}").all()
+    assert found["in_domain"][is_cross & ~is_known & (PAIRS > 0)].mean() > 0.8
+
+
+def test_conditions_that_were_varied_in_different_mixtures_leave_a_corner():
+    is_heated = BLENDS.index // 5 % 2 == 0
+    heated = [BLENDS[is_heated].assign(temperature_K=t, pH=4.0) for t in (300.0, 320.0, 340.0)]
+    others = [BLENDS[~is_heated].assign(temperature_K=300.0, pH=pH) for pH in (4.0, 6.0, 8.0)]
+    X = pd.concat(heated + others, ignore_index=True)
+    model = domain("pH").fit(X, heavy_atoms(X) + np.random.default_rng(0).normal(0, 0.02, len(X)))
+    found = model.assess(BLENDS.assign(temperature_K=320.0, pH=6.0))
+    assert found["reason"].str.contains("temperature_K and a similar pH").all()
+
+
+@pytest.mark.parametrize(("second", "is_blind"), [(0.5, True), (0.501, True), (0.55, False)])
+def test_replicates_that_were_weighed_apart_show_no_slope_at_their_level(second, is_blind):
+    def table(*rows):
+        X = pd.DataFrame(rows, columns=["x_1", "method"])
+        return parse_mixtures(X.assign(smiles_1="CO", smiles_2="CCO"), ["method"])
+
+    checks = Checks.fit(table((0.1, "A"), (0.9, "A"), (0.5, "B"), (second, "B")))
+    assert checks(table((0.41, "B"))).reach.untried.is_blind.tolist() == [is_blind]
