@@ -130,6 +130,10 @@ class MixtureTable:
             ids = pd.factorize(ids * (len(self.compounds) + 1) + positions + 1)[0]
         return ids
 
+    def without_conditions(self) -> "MixtureTable":
+        """Keep the compositions alone."""
+        return replace(self, conditions=self.conditions[:, :0], condition_names=(), categories={})
+
     def for_physics(self) -> "MixtureTable":
         """Keep only temperature and pressure: other conditions are for a learned model."""
         kept = [k for k, name in enumerate(self.condition_names) if condition_quantity(name)]

@@ -166,12 +166,13 @@ def test_an_unmeasured_blend_is_refused_where_physics_finds_it_far_more_hazardou
     assert not any(MixtureRegressor(handbook=False).fit(X, y).outside_reasons(new))
     assert not any(MixtureRegressor().fit(X, y + 40).outside_reasons(new))  # another test method
 
-    def at_1_atm(rows):
-        frame = pd.DataFrame(rows, columns=["smiles_1", "smiles_2", "x_1", "x_2"])
-        return frame.assign(pressure_kPa=101.3, method="Abel")
+    does_not_burn = MixtureRegressor(pure_values={"C" * 9: 304.0 - zero, "O": 1000.0})
+    assert "physics finds" in does_not_burn.fit(X, y).outside_reasons(new)[0]
 
-    model = MixtureRegressor(conditions="method").fit(at_1_atm(X), y)
-    assert "physics finds" in model.outside_reasons(at_1_atm(new))[0]
+    X, new = (pd.DataFrame(own, columns=["smiles_1", "smiles_2", "x_1", "x_2"]) for own in (X, new))
+    for own in ({"pressure_kPa": 101.3, "method": "Abel"}, {"pressure_kPa": 94.0}, {"pressure": 1}):
+        model = MixtureRegressor(conditions=list(own)).fit(X.assign(**own), y)
+        assert "physics finds" in model.outside_reasons(new.assign(**own))[0]
 
 
 @pytest.mark.parametrize(("name", "zero"), [("flash_point_K", 0), ("Flash point (°C)", 273.15)])

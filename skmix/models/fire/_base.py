@@ -114,8 +114,7 @@ class FireRegressor(ReasonsMixin, RegressorMixin, BaseEstimator):
             check_target(y, len(table)), self.unit_, lambda row: (f"Row {row} of y",)
         )
         if (is_pure := table.is_pure & ~not_ambient(table).is_outside).any():
-            pure = table.take(is_pure)
-            pure = replace(pure, conditions=pure.conditions[:, :0], condition_names=())
+            pure = table.take(is_pure).without_conditions()
             lifted = pure_value_table(lift_pure_values(pure, measured[is_pure]), by_name=True)
             self.given_ = self.given_.extended(lifted)
         self._remember(table)

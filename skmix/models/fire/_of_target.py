@@ -50,10 +50,9 @@ def against_physics(
     """Find the unmeasured blends that another model calls far less hazardous than physics does.
 
     Without the physics, a model can miss the steep fall that a little of a volatile causes.
-    `given` holds the user's pure values, if there are any.
+    `given` holds the user's pure values, if there are any. The physics is that of room conditions.
     """
-    own = given[0].to_frame().iloc[:, 0].rename(f"value ({target.unit})") if given else None
-    objections = partial(_objections, physics_of(target, own), target, predict)
+    objections = partial(_objections, _physics_with(given, target), target, predict)
     is_asked = (table.novelty(training) != "known_mixture") & ~table.is_pure
     if is_asked.any():
         found = objections(table.take(is_asked))
@@ -62,16 +61,27 @@ def against_physics(
     return RowReasons.none(len(table))
 
 
+def _physics_with(given: Sequence[CompoundTable], target: Target) -> FireRegressor:
+    """Leave out pure values that are no real ones, such as 1000 K for "does not burn"."""
+    physics = physics_of(target)
+    if not given:
+        return physics
+    quantity = physics._quantity
+    unit = quantity.unit_of(target)
+    values = given[0].to_frame().iloc[:, 0].rename(f"value ({unit})")
+    return physics_of(target, values[~quantity.is_impossible(values.to_numpy(), unit)])
+
+
 def _objections(
     physics: FireRegressor, target: Target, predict: _Predict, table: MixtureTable
 ) -> RowReasons:
     """Find the rows whose 90 % interval lies wholly on the harmless side of that of the physics."""
     try:
-        physics.fit(table.for_physics())
+        physics.fit(table.without_conditions())
     except InputError:
         return RowReasons.none(len(table))
     with catch_warnings(action="ignore", category=DoubtfulPredictionWarning):
-        values, stds = physics.predict(table.for_physics(), return_std=True)
+        values, stds = physics.predict(table.without_conditions(), return_std=True)
     ends = values + target.unsafe_sign * STDS_OF_90_PERCENT * stds
     if unit := target.temperature_unit:
         values, ends = convert(values, KELVIN, unit), convert(ends, KELVIN, unit)
@@ -80,6 +90,8 @@ def _objections(
     if is_against.any():  # few rows are left for the slower questions
         own = table.take(is_against)
         is_apart = gaps[is_against] > STDS_OF_90_PERCENT * predict(own, True)[1]
-        is_against[is_against] = is_apart & ~physics.row_reasons(own.for_physics()).is_outside
+        is_against[is_against] = (
+            is_apart & ~physics.row_reasons(own.without_conditions()).is_outside
+        )
     reasons = [(AGAINST_PHYSICS(value=value),) for value in values[is_against].tolist()]
     return RowReasons(np.arange(len(reasons)), reasons).placed(is_against)

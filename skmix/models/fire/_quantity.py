@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skmix._utils.errors import InputError
-from skmix._utils.types import Array
+from skmix._utils.types import Array, Mask
 from skmix._utils.units import convert, find_unit
 from skmix._utils.wording import Message
 from skmix.mixtures import Target, TargetKind
@@ -42,17 +42,20 @@ class Quantity:
             f"{self.unit}."
         )
 
+    def is_impossible(self, values: Array, unit: str) -> Mask:
+        own = _converted(values, unit, self.unit)
+        return (own < self.lowest) | (own > self.highest)
+
     def read(self, values: Array, unit: str, subject: Callable[[int], Message]) -> Array:
         """Convert from `unit`, and refuse impossible values. `subject` names one by position."""
-        own = _converted(values, unit, self.unit)
-        if (wrong := np.flatnonzero((own < self.lowest) | (own > self.highest))).size:
+        if (wrong := np.flatnonzero(self.is_impossible(values, unit))).size:
             hint = " For another unit, name the values like 'value (°C)'." * (unit == "K")
             raise InputError(
                 *subject(int(wrong[0])),
                 f" is {values[wrong[0]]:g} {unit}, but a {self.name} lies between {self.lowest:g} "
                 f"and {self.highest:g} {self.unit}.{hint}",
             )
-        return own
+        return _converted(values, unit, self.unit)
 
     def write(self, values: Array, unit: str) -> Array:
         """Convert to `unit`."""
