@@ -165,8 +165,8 @@ def _describe_transformed(fitted: _TransformsTarget) -> ModelFacts:
         assert uncapped is not None
         with np.errstate(all="ignore"):  # a square has no root below 0
             values = inverse(transformed := uncapped(X))
-            is_valid = np.isfinite(values)
-            is_valid[is_valid] = np.isclose(forward(values[is_valid]), transformed[is_valid])
+            if (is_valid := np.isfinite(values)).any():
+                is_valid[is_valid] = np.isclose(forward(values[is_valid]), transformed[is_valid])
         return np.where(is_valid, values, np.nan)
 
     return replace(

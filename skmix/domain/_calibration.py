@@ -249,6 +249,8 @@ class Calibration(Record, frozen=True):
             error[own] = np.maximum(error[own], kind.error)
             half_width[own] = np.maximum(half_width[own], kind.half_width)
         leverage = rows["remoteness"].to_numpy() / limit
+        # The limit may be this very row's remoteness, summed in another order.
+        leverage[np.isclose(leverage, 1, rtol=1e-8)] = 1
 
         reasons += only(evidence.reach_reasons, rows["reach"].to_numpy() > reach_limit)
         is_far = rows["condition_reach"].to_numpy() > condition_limit

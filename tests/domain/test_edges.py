@@ -423,3 +423,13 @@ def test_a_tenfold_dilution_of_an_additive_reaches_as_far_at_any_dose(highest):
     with_pure_additive = table(0.05, 0.2, 1, 1 / highest)
     reach = Checks.fit(with_pure_additive)(table(0.1, 0.005)).reach.own
     assert_allclose(reach, [0, np.log(0.06 / 0.015)], atol=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_row_that_sets_the_limit_of_leverage_is_accepted_alone_too(seed):
+    temperatures = pd.Series(np.linspace(300, 340, 6), name="temperature_K")
+    X = blends(SOLVENTS[:6], (0.5,)).merge(temperatures, how="cross")
+    y = heavy_atoms(X) + X["temperature_K"] / 20 + np.random.default_rng(seed).normal(0, 0.05, 90)
+    domain = ApplicabilityDomain(MixtureRegressor(), coverage=None).fit(X, y)
+    leverage = domain.assess(X)["leverage"]
+    assert domain.assess(X.loc[[leverage.idxmax()]])["leverage"].item() == leverage.max() == 1

@@ -81,6 +81,13 @@ def test_no_prediction_is_taken_past_a_floor_that_nothing_can_pass(name, cap, wr
     assert (uncapped != cap).any() == is_passed
 
 
+def test_rows_past_the_range_of_a_transformed_target_can_be_asked_alone():
+    model = TransformedTargetRegressor(MixtureRegressor(), func=np.square, inverse_func=np.sqrt)
+    uncapped = describe(model.fit(X, np.maximum(Y - 340, 1))).uncapped
+    has_no_root = np.isnan(uncapped(X))
+    assert has_no_root.any() and np.isnan(uncapped(X[has_no_root])).all()
+
+
 def test_a_row_far_past_a_cap_is_not_for_that_worth_measuring():
     y = np.minimum(Y, 333.15)
     model = ApplicabilityDomain(MixtureRegressor(), coverage=0.9, n_splits=3).fit(X[::2], y[::2])
