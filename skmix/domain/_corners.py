@@ -50,10 +50,7 @@ class Points(NamedTuple):
 
     def within(self, trained: "Points") -> "Points":
         """Move each point into the range of its group, and leave out those that have none."""
-        n_groups = max(self.groups.max(initial=0), trained.groups.max(initial=0)) + 1
-        places = self.places.clip(
-            *extremes(trained.places, trained.groups, n_groups)[:, self.groups]
-        )
+        places = _clip_by_group(self.places, self.groups, trained.places, trained.groups)
         return Points._make(own[np.isfinite(places)] for own in (self.rows, self.groups, places))
 
 
@@ -153,8 +150,7 @@ def corner_gaps(asked: Points, values: Array, trained: Points, measured: Array) 
     """
     is_used = np.isin(trained.groups, asked.groups) & np.isfinite(measured[trained.rows])
     rows, groups = trained.rows[is_used], trained.groups[is_used]
-    n_groups = max(groups.max(initial=0), asked.groups.max(initial=0)) + 1
-    values = values[asked.rows].clip(*extremes(measured[rows], groups, n_groups)[:, asked.groups])
+    values = _clip_by_group(values[asked.rows], asked.groups, measured[rows], groups)
     gaps = np.zeros(len(values))
     for richer, higher in product((1, -1), repeat=2):
         # Each group is moved along a diagonal, so that no point of another is above and right.
@@ -199,6 +195,12 @@ def level_gaps(
     low, high, mean, std = found.reindex(own).to_numpy().T
     gaps = np.maximum(low - asked.places, asked.places - high)
     return gaps, np.abs(asked.places - mean) > _BLIND_FROM * std
+
+
+def _clip_by_group(values: Array, groups: Indices, trained: Array, of_trained: Indices) -> Array:
+    """Clip each value to the trained range of its group; NaN for a group without any."""
+    n_groups = max(groups.max(initial=0), of_trained.max(initial=0)) + 1
+    return values.clip(*extremes(trained, of_trained, n_groups)[:, groups])
 
 
 def _with_product(pairs: Array) -> Array:

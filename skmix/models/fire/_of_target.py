@@ -76,22 +76,21 @@ def _objections(
     physics: FireRegressor, target: Target, predict: _Predict, table: MixtureTable
 ) -> RowReasons:
     """Find the rows whose 90 % interval lies wholly on the harmless side of that of the physics."""
+    compositions = table.without_conditions()
     try:
-        physics.fit(table.without_conditions())
+        physics.fit(compositions)
     except InputError:
         return RowReasons.none(len(table))
     with catch_warnings(action="ignore", category=DoubtfulPredictionWarning):
-        values, stds = physics.predict(table.without_conditions(), return_std=True)
+        values, stds = physics.predict(compositions, return_std=True)
     ends = values + target.unsafe_sign * STDS_OF_90_PERCENT * stds
     if unit := target.temperature_unit:
         values, ends = convert(values, KELVIN, unit), convert(ends, KELVIN, unit)
     gaps = target.unsafe_sign * (predict(table, False)[0] - ends)
     is_against = gaps > 0
     if is_against.any():  # few rows are left for the slower questions
-        own = table.take(is_against)
-        is_apart = gaps[is_against] > STDS_OF_90_PERCENT * predict(own, True)[1]
-        is_against[is_against] = (
-            is_apart & ~physics.row_reasons(own.without_conditions()).is_outside
-        )
+        is_apart = gaps[is_against] > STDS_OF_90_PERCENT * predict(table.take(is_against), True)[1]
+        is_doubtful = physics.row_reasons(compositions.take(is_against)).is_outside
+        is_against[is_against] = is_apart & ~is_doubtful
     reasons = [(AGAINST_PHYSICS(value=value),) for value in values[is_against].tolist()]
     return RowReasons(np.arange(len(reasons)), reasons).placed(is_against)
