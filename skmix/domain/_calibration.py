@@ -15,6 +15,7 @@ from skmix._utils.records import Record
 from skmix._utils.types import Array
 from skmix.domain._checks import BEYOND_RANGE
 from skmix.domain._conditions_out import CONDITIONS_OUT
+from skmix.domain._departures import Departures, Rank
 from skmix.domain._evidence import PLAIN_NOVELTY, Evidence
 from skmix.domain._remoteness import Measure
 from skmix.domain._ruler import only
@@ -40,7 +41,7 @@ _COLUMNS = [
     *("split", "row", "unit", "mixture_unit", "novelty", "untried", "plain_cause"),
     *("error", "spread", "remoteness", "reach", "condition_reach", "jump"),
 ]
-_FLAGS = dict.fromkeys(["passed", "is_bound", "is_corner"], bool)
+_FLAGS = dict.fromkeys(["passed", "is_bound", "is_corner", "is_blind"], bool)
 
 ASSESSED = ["prediction", "lower", "upper", "leverage", "novelty", "in_domain", "reason"]
 KIND_IN_WORDS = {
@@ -209,12 +210,12 @@ class Calibration(Record, frozen=True):
         """Add a kind for each cause of `Reach.untried`. None is narrower than `beyond_range`.
 
         All compositions of a mixture err together at another condition, so the units are mixtures.
-        In a corner they are compositions, as the mixture's other rows show that condition.
+        In a corner they are compositions, unless it is blind: the mixture's other rows show it.
         """
         beyond, untried = self.kinds[BEYOND_RANGE], {}
         is_near = (rows["remoteness"] <= beyond.remoteness_limit) | (self.measure == "leverage")
         is_accepted = rows["passed"] & is_near & (rows["reach"] <= beyond.reach_limit)
-        units = rows["unit"].where(rows["is_corner"], rows["mixture_unit"])
+        units = rows["unit"].where(rows["is_corner"] & ~rows["is_blind"], rows["mixture_unit"])
         rows, causes = rows.assign(unit=units), rows["untried"]
         is_known = rows["novelty"] == BEYOND_RANGE
         for name in sorted({*causes, *rows["plain_cause"]} - {""}):
@@ -240,21 +241,17 @@ class Calibration(Record, frozen=True):
         limit, reach_limit, error, half_width = np.array(numbers).T[:, codes]
         is_new = rows["novelty"].to_numpy() == "new_compound"
         half_width = np.maximum(half_width, self.least_for_new_compound * is_new)
-        # An interaction grows with both sides of a corner, and its reach is only the shorter one.
-        is_blind = rows["is_blind"].to_numpy(bool) & (self.coverage is not None)
-        condition_limit = np.where(is_blind, 0, self.condition_limit)
-        for name, kind in self.untried.items():
-            own = rows["untried"].to_numpy() == name
-            condition_limit[own] = kind.reach_limit
-            error[own] = np.maximum(error[own], kind.error)
-            half_width[own] = np.maximum(half_width[own], kind.half_width)
+        departures = evidence.departures
+        own_limit, own_error, own_half_width = self._of_departures(departures)
+        with np.errstate(invalid="ignore"):  # a kind without an interval has NaN, and keeps it
+            np.maximum.at(error, departures.rows, own_error)
+            np.maximum.at(half_width, departures.rows, own_half_width)
         leverage = rows["remoteness"].to_numpy() / limit
         # The limit may be this very row's remoteness, summed in another order.
         leverage[np.isclose(leverage, 1, rtol=1e-8)] = 1
 
         reasons += only(evidence.reach_reasons, rows["reach"].to_numpy() > reach_limit)
-        is_far = rows["condition_reach"].to_numpy() > condition_limit
-        reasons += only(evidence.condition_reasons, is_far)
+        reasons += departures.take(departures.reach > own_limit).worst_reasons(len(rows))
         ends: dict[str, Array] = {}
         if evidence.scale is not None:
             ends, doubts = self._intervals(rows, evidence.scale, error, half_width)
@@ -275,6 +272,17 @@ class Calibration(Record, frozen=True):
                 )
                 reasons += RowReasons.where(is_kind, too_few)
         return rows.assign(**ends, leverage=leverage), reasons
+
+    def _of_departures(self, departures: Departures) -> tuple[Array, Array, Array]:
+        """Return the limit of each departure's cause, and its least error and half-width."""
+        # An interaction grows with both sides of a corner, and its reach is only the shorter one.
+        is_blind = (departures.rank == Rank.BLIND_CORNER) & (self.coverage is not None)
+        limit = np.where(is_blind, 0.0, self.condition_limit)
+        error, half_width = np.zeros((2, len(limit)))
+        for name, kind in self.untried.items():
+            own = departures.cause == name
+            limit[own], error[own], half_width[own] = kind.reach_limit, kind.error, kind.half_width
+        return limit, error, half_width
 
     def _intervals(
         self, rows: pd.DataFrame, scale: Scale, error: Array, half_width: Array

@@ -15,6 +15,7 @@ from skmix._utils.types import Array, Texts
 from skmix.domain._checks import Checked, Checks
 from skmix.domain._classes import Classes
 from skmix.domain._components import Components
+from skmix.domain._departures import Departures
 from skmix.domain._measurements import Measurements
 from skmix.domain._remoteness import Remoteness
 from skmix.domain._ruler import Part
@@ -36,15 +37,17 @@ class Evidence(NamedTuple):
     ----------
     rows : DataFrame
         ``prediction``, ``novelty`` and ``remoteness``; of its `Reach` the ``mixture``, what is
-        ``untried`` with the other fields of `Untried`, the ``reach`` of the fractions and
-        the ``condition_reach``. On `scale` also the prediction as ``centre``, its ``jump``, its
+        ``untried`` with its ``condition_reach`` and the other columns of `Untried`, and the
+        ``reach`` of the fractions. On `scale` also the prediction as ``centre``, its ``jump``, its
         ``spread`` (its error, up to one factor) and its ``extent`` (its distance from the furthest
         training value). ``past_bounds`` is how far it lies where only bounds were measured, and
         ``past_cap`` is what an inferred cap took off it, with a sign.
     reasons : RowReasons
         Those that need no calibration.
-    reach_reasons, condition_reasons : RowReasons
-        Those that apply if ``reach`` or ``condition_reach`` proves too long.
+    reach_reasons : RowReasons
+        Those that apply if ``reach`` proves too long.
+    departures : Departures
+        All ways in which the rows lie apart from the measured conditions.
     scale : Scale or None
         None for classes, whose rows have a probability for each, and a spread of 1.
     """
@@ -52,7 +55,7 @@ class Evidence(NamedTuple):
     rows: pd.DataFrame
     reasons: RowReasons
     reach_reasons: RowReasons
-    condition_reasons: RowReasons
+    departures: Departures
     scale: Scale | None
 
 
@@ -152,16 +155,16 @@ def _evidence(
     n_rows = len(reasons)
     if checked is None:
         novelty: Texts = np.full(n_rows, PLAIN_NOVELTY, dtype=object)
-        untried = Untried.none(n_rows)
-        fractions = conditions = Part(np.zeros(n_rows), RowReasons.none(n_rows))
+        untried = Untried.of(Departures.none(), n_rows)
+        fractions = Part(np.zeros(n_rows), RowReasons.none(n_rows))
         columns["mixture"] = -1
     else:
         novelty, reach = checked.novelty, checked.reach
-        fractions, conditions, untried = reach.of_fractions, reach.of_conditions, reach.untried
+        fractions, untried = reach.of_fractions, reach.untried
         columns["mixture"] = reach.mixture
     columns |= {
         "reach": fractions.reach,
-        "condition_reach": conditions.reach,
+        "condition_reach": untried.reach,
         "novelty": pd.Series(novelty, dtype=object),
         "untried": pd.Series(untried.cause, dtype=object),
         "plain_cause": pd.Series(untried.plain_cause, dtype=object),
@@ -169,4 +172,4 @@ def _evidence(
         "is_blind": untried.is_blind,
     }
     rows = pd.DataFrame(columns, copy=False)
-    return Evidence(rows, reasons, fractions.reasons, conditions.reasons, scale)
+    return Evidence(rows, reasons, fractions.reasons, untried.departures, scale)

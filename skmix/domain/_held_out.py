@@ -8,7 +8,7 @@ import pandas as pd
 from skmix._folds import KEYS, Fold, Splits
 from skmix._inspect import describe
 from skmix._utils.reasons import RowReasons
-from skmix._utils.types import Indices
+from skmix._utils.types import Indices, Texts
 from skmix.domain._calibration import Calibration
 from skmix.domain._checks import Checks
 from skmix.domain._classes import Classes
@@ -41,20 +41,19 @@ class CheckFold:
         remoteness = Remoteness.fit(numbers, training, self.measure)
         target = self.target.take(fold.train).as_fitted(fold.fitted, fold.X_train)
         examiner = Examiner(fold.fitted, checks, remoteness, target)
-        rows, reasons, reach_reasons, condition_reasons, scale = examiner(fold.X_test, tested)
+        rows, reasons, reach_reasons, departures, scale = examiner(fold.X_test, tested)
 
         # A model's scale need not survive pickling, as the model does.
-        model = np.empty(len(rows), dtype=object)
-        model.fill(None if scale is None or scale is PLAIN_SCALE else fold.fitted)
+        model = None if scale is None or scale is PLAIN_SCALE else fold.fitted
         return rows.assign(
             **self.target.take(fold.test).errors(rows, scale),
             reasons=reasons.per_row(),
             reach_reasons=reach_reasons.per_row(),
-            condition_reasons=condition_reasons.per_row(),
+            departures=_in_every_row(departures, len(rows)),
             passed=~reasons.is_outside,
             unit=self._units(fold, rows),
             mixture_unit=-1 if self.checks is None else self.checks.ranges.mixture_ids[fold.test],
-            model=model,
+            model=_in_every_row(model, len(rows)),
         )
 
     def _units(self, fold: Fold, rows: pd.DataFrame) -> Indices:
@@ -98,10 +97,17 @@ class HeldOut:
                 own,
                 RowReasons.from_rows(own["reasons"]),
                 RowReasons.from_rows(own["reach_reasons"]),
-                RowReasons.from_rows(own["condition_reasons"]),
+                own["departures"].iloc[0],
                 plain if model is None else describe(model).scale or PLAIN_SCALE,
             )
             result, reasons = self.calibration.on_fewer(others).apply(evidence)
             result = result.assign(in_domain=~reasons.is_outside, reasons=reasons.per_row())
             parts.append(result[columns])
         return pd.concat(parts, ignore_index=True)
+
+
+def _in_every_row(value: object, n_rows: int) -> Texts:
+    """Make a column of what belongs to a whole fold."""
+    column = np.empty(n_rows, dtype=object)
+    column.fill(value)
+    return column

@@ -40,11 +40,11 @@ class Reach(NamedTuple):
         The row's mixture among the `mixture_ids` of the training table, or -1.
     of_fractions : Part
         The distance beyond the rows of that mixture, or else beyond the blends of its compounds.
-    of_conditions : Part
+    of_conditions : ndarray
         The distance beyond the conditions of that mixture at such a composition, or far beyond
         those of a compound.
     untried : Untried
-        The cause of that distance.
+        The causes of that distance.
     overall : ndarray
         The distance towards a pure compound beyond every training blend.
     to_end : ndarray
@@ -56,7 +56,7 @@ class Reach(NamedTuple):
 
     mixture: Indices
     of_fractions: Part
-    of_conditions: Part
+    of_conditions: Array
     untried: Untried
     overall: Array
     to_end: Array
@@ -65,7 +65,7 @@ class Reach(NamedTuple):
     @property
     def own(self) -> Array:
         """The longer of the two parts; for a mixture that was never measured, the first."""
-        return np.maximum(self.of_fractions.reach, self.of_conditions.reach * (self.mixture >= 0))
+        return np.maximum(self.of_fractions.reach, self.of_conditions * (self.mixture >= 0))
 
 
 @dataclass(frozen=True)
@@ -143,8 +143,9 @@ class MeasuredRanges:
         is_own = ranges < len(self.keys)
         within = place.clip(low[ranges], high[ranges])
         fractions = Points(rows[is_own], ranges[is_own], within[is_own])
-        of_conditions, untried = self.conditions.reach(table, mixture, fractions)
-        in_widths[(of_conditions.reach > own) & ~untried.is_corner] = np.nan
+        untried = Untried.of(self.conditions.departures(table, mixture, fractions), len(table))
+        of_conditions = untried.departures.longest(len(table))
+        in_widths[(of_conditions > own) & ~untried.is_corner] = np.nan
         to_end *= is_blend & ~is_known
         return Reach(mixture, of_fractions, of_conditions, untried, overall, to_end, in_widths)
 

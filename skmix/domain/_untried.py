@@ -1,18 +1,18 @@
 """How far a row lies from the conditions at which its mixture and its compounds were measured."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from skmix._utils.reasons import Reason, ReasonCode, RowReasons
+from skmix._utils.reasons import ReasonCode, RowReasons
 from skmix._utils.types import Array, Indices, Mask, Texts
-from skmix.domain._corners import Corners, Points
-from skmix.domain._ruler import Part, Ruler, extremes, only
+from skmix.domain._corners import Corner, Corners, Points
+from skmix.domain._departures import Departures, Rank
+from skmix.domain._ruler import Ruler, extremes
 from skmix.mixtures import MixtureTable
 
 BEYOND_CONDITION = ReasonCode(
@@ -29,43 +29,52 @@ UNTRIED_LEVEL_OF_COMPOUND = ReasonCode(
 )
 _NUMBERS = "(numbers)"  # the numeric conditions, as one cause
 _OF_COMPOUND = " (of a compound)"
-_IN_CORNER, _IN_BLIND_CORNER = " (in a corner)", " (in a blind corner)"
+_IN_CORNER = {Rank.CORNER: " (in a corner)", Rank.BLIND_CORNER: " (in a blind corner)"}
 
 
 class Untried(NamedTuple):
-    """Why each row has a reach of its conditions. Rows of one `cause` err alike; "" is none.
+    """All `departures`, and the `cause` and `reach` of each row's worst one; the cause "" is none.
 
     A row that is new even to a compound has a `plain_cause`: that of a row new only to its mixture.
     A corner `is_blind` if the measurements cannot tell how its two sides act together.
     """
 
+    departures: Departures
     cause: Texts
+    reach: Array
     plain_cause: Texts
     is_corner: Mask
     is_blind: Mask
 
     @classmethod
-    def none(cls, n_rows: int) -> Self:
-        cause, plain_cause = np.full((2, n_rows), "", dtype=object)
-        return cls(cause, plain_cause, *np.zeros((2, n_rows), dtype=bool))
+    def of(cls, departures: Departures, n_rows: int) -> Self:
+        worst = departures.worst()
+        rank = worst.in_rows(worst.rank, n_rows, -1)
+        is_of_compound = np.isin(departures.rows, departures.rows[departures.rank == Rank.COMPOUND])
+        plain = departures.take(is_of_compound & (departures.rank == Rank.MIXTURE)).worst()
+        return cls(
+            departures,
+            worst.in_rows(worst.cause, n_rows, ""),
+            worst.longest(n_rows),
+            plain.in_rows(plain.cause, n_rows, ""),
+            is_corner=rank >= Rank.CORNER,
+            is_blind=rank == Rank.BLIND_CORNER,
+        )
 
 
-class _Gaps(NamedTuple):
-    """How far each row lies from the training rows of a group: a mixture, or a compound.
+class _Groups(NamedTuple):
+    """Mixtures or compounds. The asked and the trained rows are each given as (rows, groups).
 
-    `levels` names the categories whose level is new to the group, or is "". `condition` is the
-    number of the furthest numeric condition, which the group has from `low` to `high`.
+    Mixtures have "" for their `names`. A departure counts beyond the `least` reach.
     """
 
-    reach: Array
-    levels: Texts
-    condition: Indices
-    low: Array
-    high: Array
-
-    @property
-    def causes(self) -> Texts:
-        return np.where((self.levels == "") & (self.reach > 0), _NUMBERS, self.levels)
+    rank: Rank
+    asked: tuple[Indices, Indices]
+    trained: tuple[Indices, Indices]
+    names: Texts
+    levels_of: Callable[[MixtureTable], dict[str, Texts]]
+    least: float
+    scope: str
 
 
 @dataclass(frozen=True)
@@ -83,122 +92,105 @@ class MeasuredConditions:
         spans = self.training.condition_spans
         return self.ruler.condition_span / np.where(spans > 0, spans, np.inf)
 
-    def reach(
-        self, table: MixtureTable, mixture: Indices, fractions: Points
-    ) -> tuple[Part, Untried]:
+    def departures(self, table: MixtureTable, mixture: Indices, fractions: Points) -> Departures:
         """Hold each row against its mixture, then its compounds, then the unmeasured corners."""
-        reach, reasons = np.zeros(len(table)), RowReasons.none(len(table))
-        untried, training = Untried.none(len(table)), self.training
+        training = self.training
         if not (training.condition_names or training.categories or training.solutes):
-            return Part(reach, reasons), untried
-        causes, plain_causes = untried.cause, untried.plain_cause
-
-        rows = np.flatnonzero(mixture >= 0)
-        trained = np.arange(len(training)), self.mixture_ids
-        gaps = self._gaps(table, (rows, mixture[rows]), trained, _with_solutes)
-        reach[rows], causes[rows] = gaps.reach, gaps.causes
-        reasons += self._reasons(table, rows, gaps, np.full(len(rows), "", dtype=object))
-
-        rows, compounds, gaps = self._far_compounds(table)
-        reach[rows] = np.maximum(reach[rows], gaps.reach)
-        plain_causes[rows] = np.where(causes[rows] == "", gaps.causes, causes[rows])
-        causes[rows] = plain_causes[rows] + _OF_COMPOUND
-        of_compounds = self._reasons(table, rows, gaps, compounds)
-        reasons = only(reasons, ~of_compounds.is_outside) + of_compounds
-
-        least = np.maximum(reach + self.ruler.rounding, self.ruler.corner)
-        least[of_compounds.is_outside] = np.inf
-        corners = Corners(training, self.mixture_ids, self.fractions, self.per_unit, self.ruler)
-        # What a row's own mixture cannot show, the model takes from the other mixtures.
-        is_borrowed = (mixture < 0) | (reach > 0)
-        found = chain(
-            ((own, own.reach > least) for own in corners.of_mixtures(table, mixture, fractions)),
-            (
-                (own, (own.reach > least) | own.is_blind)
-                for own in corners.of_all_rows(table, is_borrowed)
-            ),
+            return Departures.none()
+        beyond = Departures.joined(
+            find(table, groups)
+            for groups in (self._mixtures(mixture), self._compounds(table))
+            for find in (self._new_levels, self._beyond_numbers)
         )
-        for corner, counts in found:
-            # The longest corner gives the reach. A blind one gives the cause, however short.
-            is_further = corner.reach > reach + self.ruler.rounding
-            reach[counts] = np.maximum(reach, corner.reach)[counts]
-            is_worse = np.where(corner.is_blind == untried.is_blind, is_further, corner.is_blind)
-            if (is_worse := is_worse & counts).any():
-                causes[is_worse] = corner.kind + _IN_CORNER
-                causes[is_worse & corner.is_blind] = corner.kind + _IN_BLIND_CORNER
-                untried.is_corner[is_worse] = True
-                untried.is_blind[is_worse] = corner.is_blind[is_worse]
-                reasons = only(reasons, ~is_worse) + only(corner.reasons, is_worse)
-        return Part(reach, reasons), untried
+        reach = beyond.longest(len(table))
+        least = np.maximum(reach + self.ruler.rounding, self.ruler.corner)
+        least[beyond.rows[beyond.rank == Rank.COMPOUND]] = np.inf
+        corners = Corners(training, self.mixture_ids, self.fractions, self.per_unit, self.ruler)
+        found = [beyond]
+        for corner in corners.of_mixtures(table, mixture, fractions):
+            found += _in_corner(corner, corner.reach > least)
+        # What a row's own mixture cannot show, the model takes from the other mixtures.
+        for corner in corners.of_all_rows(table, (mixture < 0) | (reach > 0)):
+            found += _in_corner(corner, (corner.reach > least) | corner.is_blind)
+        return Departures.joined(found)
 
-    def _far_compounds(self, table: MixtureTable) -> tuple[Indices, Texts, _Gaps]:
-        """Return the rows far from all conditions of a compound, the furthest one, and its gaps."""
+    def _mixtures(self, mixture: Indices) -> _Groups:
+        rows = np.flatnonzero(mixture >= 0)
+        trained = np.arange(len(self.training)), self.mixture_ids
+        names = np.full(self.mixture_ids.max() + 1, "", dtype=object)
+        asked = rows, mixture[rows]
+        return _Groups(Rank.MIXTURE, asked, trained, names, _with_solutes, self.ruler.rounding, "")
+
+    def _compounds(self, table: MixtureTable) -> _Groups:
         training = self.training
         known = table.positions_in(training.compounds)
         rows, columns = table.members.nonzero()
         # A row with a new compound is calibrated as such, whatever its other compounds.
         is_asked = (table.members @ (known < 0) == 0)[rows]
-        rows, compounds = rows[is_asked], known[columns[is_asked]]
-        gaps = self._gaps(table, (rows, compounds), training.members.nonzero(), _categories)
-        far = np.flatnonzero(gaps.reach > self.ruler.compound_conditions)
-        far = far[np.argsort(-gaps.reach[far], kind="stable")]
-        worst = far[np.unique(rows[far], return_index=True)[1]]
-        names = training.compounds[compounds[worst]]
-        return rows[worst], names, _Gaps._make(own[worst] for own in gaps)
+        return _Groups(
+            Rank.COMPOUND,
+            (rows[is_asked], known[columns[is_asked]]),
+            training.members.nonzero(),
+            training.compounds,
+            _categories,
+            self.ruler.compound_conditions,
+            _OF_COMPOUND,
+        )
 
-    def _gaps(
-        self,
-        table: MixtureTable,
-        asked: tuple[Indices, Indices],
-        trained: tuple[Indices, Indices],
-        levels_of: Callable[[MixtureTable], dict[str, Texts]],
-    ) -> _Gaps:
-        """Hold rows against the training rows of a group. Both are given as (rows, groups)."""
-        (rows, groups), (trained_rows, trained_groups) = asked, trained
-        levels, n_groups = np.full(len(rows), "", dtype=object), trained_groups.max() + 1
-        for name, own in levels_of(self.training).items():
+    def _new_levels(self, table: MixtureTable, groups: _Groups) -> Departures:
+        """Find the rows at a level that their group lacks. The cause names all such categories."""
+        (rows, ids), (trained_rows, trained_ids) = groups.asked, groups.trained
+        causes, n_groups = np.full(len(rows), "", dtype=object), len(groups.names)
+        for name, own in groups.levels_of(self.training).items():
             codes, names = pd.factorize(own)
-            found = pd.Index(names, dtype=object).get_indexer(levels_of(table)[name])
-            measured = codes[trained_rows] * n_groups + trained_groups
-            is_new = ~np.isin(found[rows] * n_groups + groups, measured)
-            levels[is_new] = np.where(levels[is_new] == "", name, levels[is_new] + f" and {name}")
-        reach, every = (levels != "") * self.ruler.condition_span, np.arange(len(rows))
+            found = pd.Index(names, dtype=object).get_indexer(groups.levels_of(table)[name])
+            measured = codes[trained_rows] * n_groups + trained_ids
+            is_new = ~np.isin(found[rows] * n_groups + ids, measured)
+            causes[is_new] = np.where(causes[is_new] == "", name, causes[is_new] + f" and {name}")
+        reach = (causes != "") * self.ruler.condition_span
+        rows, ids, causes, reach = (own[reach > groups.least] for own in (rows, ids, causes, reach))
+
+        code = UNTRIED_LEVEL_OF_COMPOUND if groups.scope else UNTRIED_LEVEL
+        which, distinct = _distinct(ids, causes)
+        words = [(code(groups.names[k] or None, columns=cause),) for k, cause in distinct]
+        return Departures.of(
+            rows, causes + groups.scope, reach, groups.rank, RowReasons(which, words)
+        )
+
+    def _beyond_numbers(self, table: MixtureTable, groups: _Groups) -> Departures:
+        """Find the rows beyond the numeric conditions of their group. The furthest is named."""
         if not table.condition_names:
-            return _Gaps(reach, levels, every, reach, reach)
-
-        ends = extremes(self.training.conditions[trained_rows], trained_groups, n_groups)
-        low, high = ends[:, groups]
+            return Departures.none()
+        (rows, ids), (trained_rows, trained_ids) = groups.asked, groups.trained
+        low, high = extremes(self.training.conditions[trained_rows], trained_ids, len(groups.names))
         values = table.conditions[rows]
-        gaps = np.nan_to_num(np.maximum(low - values, values - high)) * self.per_unit
-        furthest = every, gaps.argmax(axis=1)
-        longest = np.where(gaps[furthest] < self.ruler.rounding, 0, gaps[furthest])
-        return _Gaps(np.maximum(reach, longest), levels, furthest[1], low[furthest], high[furthest])
+        reach = np.nan_to_num(np.maximum(low[ids] - values, values - high[ids])) * self.per_unit
+        rows, ids, reach = (own[reach.max(axis=1) > groups.least] for own in (rows, ids, reach))
 
-    def _reasons(
-        self, table: MixtureTable, rows: Indices, gaps: _Gaps, compounds: Texts
-    ) -> RowReasons:
-        """Word each distinct cause. The compound "" stands for the row's mixture."""
-        causes = pd.DataFrame({"compound": compounds, **gaps._asdict()}).drop(columns="reach")
-        causes.loc[gaps.levels != "", ["condition", "low", "high"]] = 0
-        causes = causes[gaps.reach > 0]
-        ids = np.zeros(len(table), dtype=np.intp)
-        ids[rows[gaps.reach > 0]] = (
-            1 + causes.groupby(list(causes), sort=False, dropna=False).ngroup()
-        )
-        distinct = causes.drop_duplicates().itertuples(index=False)
-        return RowReasons(ids, [(), *((self._reason(*cause),) for cause in distinct)])
+        code = BEYOND_CONDITION_OF_COMPOUND if groups.scope else BEYOND_CONDITION
+        which, distinct = _distinct(ids, reach.argmax(axis=1))
+        names, lows, highs = self.training.condition_names, low.item, high.item
+        words = [
+            (code(groups.names[k] or None, name=names[j], low=lows(k, j), high=highs(k, j)),)
+            for k, j in distinct
+        ]
+        cause = _NUMBERS + groups.scope
+        return Departures.of(rows, cause, reach.max(axis=1), groups.rank, RowReasons(which, words))
 
-    def _reason(
-        self, compound: str, levels: str, condition: int, low: float, high: float
-    ) -> Reason:
-        if levels:
-            return (UNTRIED_LEVEL_OF_COMPOUND if compound else UNTRIED_LEVEL)(
-                compound or None, columns=levels
-            )
-        code = BEYOND_CONDITION_OF_COMPOUND if compound else BEYOND_CONDITION
-        return code(
-            compound or None, name=self.training.condition_names[condition], low=low, high=high
-        )
+
+def _in_corner(corner: Corner, counts: Mask) -> Iterator[Departures]:
+    for rank, words in _IN_CORNER.items():
+        rows = np.flatnonzero(counts & (corner.is_blind == (rank == Rank.BLIND_CORNER)))
+        if len(rows):
+            reach, reasons = corner.reach[rows], corner.reasons.take(rows)
+            yield Departures.of(rows, corner.kind + words, reach, rank, reasons)
+
+
+def _distinct(groups: Indices, causes: Indices | Texts) -> tuple[Indices, list[tuple[int, Any]]]:
+    """Number the distinct pairs of a group and a cause, so that each is worded once."""
+    codes, names = pd.factorize(causes)
+    which, pairs = pd.factorize(groups * len(names) + codes)
+    return which, [(pair // len(names), names[pair % len(names)]) for pair in pairs.tolist()]
 
 
 def _categories(table: MixtureTable) -> dict[str, Texts]:

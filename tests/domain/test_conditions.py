@@ -79,6 +79,16 @@ def test_held_out_temperatures_do_not_vouch_for_a_level():
     assert reasons.str.contains("this mixture was never measured with this method").all()
 
 
+def test_held_out_levels_do_not_vouch_for_a_temperature_of_the_same_row():
+    X, y, new, _ = measured(*SETTINGS[0], n_pairs=30)
+    is_hot = np.tile(PAIRS % 2, 2)
+    X = X.assign(temperature_K=300.0 + 40 * is_hot[X.index])
+    model = domain(["temperature_K", "method"]).fit(X, y)
+    assert model.in_domain(new.assign(temperature_K=300.0 + 40 * is_hot[new.index])).mean() > 0.8
+    reasons = model.assess(new.assign(temperature_K=340.0 - 40 * is_hot[new.index]))["reason"]
+    assert reasons.str.contains("temperature_K is too far beyond").all()
+
+
 @pytest.mark.parametrize(("column", "usual", "other"), SETTINGS)
 def test_other_mixtures_do_not_vouch_for_a_compound_that_was_never_there(column, usual, other):
     has_hexane = (BLENDS[["smiles_1", "smiles_2"]] == "CCCCCC").any(axis=1)

@@ -9,6 +9,7 @@ from scipy.stats import qmc
 
 from skmix.domain import Checks
 from skmix.domain._corners import Points, corner_gaps
+from skmix.domain._departures import Rank
 from skmix.mixtures import parse_mixtures
 from tests.domain.test_conditions import SETTINGS, domain
 from tests.support import SOLVENTS, blends, heavy_atoms
@@ -158,6 +159,21 @@ def test_corners_that_are_not_blind_do_not_vouch_for_blind_ones():
     is_known = is_cross | ((PAIRS % 3 > 0) & X["x_1"].isin([0.1, 0.9]))
     model = domain("temperature_K").fit(X[is_known], y[is_known])
     assert not model.in_domain(X[~is_known & (PAIRS % 3 == 0)]).any()
+
+
+def test_the_compositions_of_one_mixture_do_not_vouch_for_the_blind_corners_of_others():
+    rows = blends(SOLVENTS, tuple(np.linspace(0.05, 0.95, 19).round(2)))
+    X = pd.concat([rows.assign(temperature_K=t) for t in (300.0, 340.0)], ignore_index=True)
+    pairs, is_hot, off_middle = X.index // 19 % 45, X["temperature_K"] > 300, X["x_1"] - 0.5
+    y = heavy_atoms(X) + np.random.default_rng(0).normal(0, 1, 45)[pairs] * off_middle * is_hot
+    is_heated = (off_middle == 0) | ((pairs == 30) & (off_middle.abs() < 0.31))
+    is_known = ~is_hot | (is_heated & (pairs >= 9))  # the first compound is never heated
+    model = domain("temperature_K").fit(X[is_known], y[is_known])
+    assert not model.in_domain(X[~is_known & (pairs != 30)]).any()
+    assert not any("blind" in cause for cause in model.calibration_.untried)
+
+    untried = Checks.fit(parse_mixtures(X[is_known]))(parse_mixtures(X[855:856])).reach.untried
+    assert untried.departures.rank.tolist() == [Rank.MIXTURE, Rank.COMPOUND, Rank.BLIND_CORNER]
 
 
 def test_the_corners_of_a_logged_condition_do_not_vouch_for_those_of_another():

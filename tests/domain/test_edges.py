@@ -373,6 +373,7 @@ def test_a_folds_measured_values_do_not_reach_its_own_checks(split):
 
     def first_fold(y):
         rows = fit_and_hold_out(ApplicabilityDomain(forest(), n_splits=3), X, y).rows
+        rows = rows.assign(departures=[own.reach.tolist() for own in rows["departures"]])
         return rows[(rows["split"] == split) & (rows["fold"] == 0)]
 
     before = first_fold(y)
