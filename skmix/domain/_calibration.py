@@ -210,7 +210,7 @@ class Calibration(Record, frozen=True):
         """Add a kind for each cause of `Reach.untried`. None is narrower than `beyond_range`.
 
         All compositions of a mixture err together at another condition, so the units are mixtures.
-        In a corner they are compositions, unless it is blind: the mixture's other rows show it.
+        In a corner that is not blind they are compositions, as the mixture's other rows show it.
         """
         beyond, untried = self.kinds[BEYOND_RANGE], {}
         is_near = (rows["remoteness"] <= beyond.remoteness_limit) | (self.measure == "leverage")
